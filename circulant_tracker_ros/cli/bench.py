@@ -45,6 +45,9 @@ CLOCKS = {"cpu": time.thread_time, "wall": time.perf_counter}
 @click.option("--protocol", type=click.Choice(PROTOCOLS), default=PROTOCOLS[0], show_default=True)
 @click.option("--stride", type=click.IntRange(1), default=1, metavar="N", help="Every Nth frame.")
 @click.option(
+    "--after", type=click.IntRange(0), metavar="N", help="End a track N frames after its last box."
+)
+@click.option(
     "--only",
     multiple=True,
     metavar="GLOB,...",
@@ -63,6 +66,7 @@ def bench(
     models: Path | None,
     protocol: str,
     stride: int,
+    after: int | None,
     only: tuple[str, ...],
     exclude: tuple[str, ...],
     jobs: int | None,
@@ -77,7 +81,7 @@ def bench(
     """
     if report and not find_spec("matplotlib"):
         raise click.ClickException("--report needs matplotlib: pip install matplotlib")
-    sequences = find_sequences(*folders, only=only, exclude=exclude)
+    sequences = find_sequences(*folders, only=only, exclude=exclude, after=after)
     named = [contender(name, models) for name in names] or _available(models)
     trackers = list({tracker.label: tracker for tracker in named}.values())
     jobs = min(jobs or cores(), len(sequences))
@@ -103,7 +107,7 @@ def bench(
             from ..evaluation.report import write_report
 
             method = {"protocol": protocol, "stride": stride, "clock": clock, "jobs": jobs}
-            write_report(draft, method, summaries)
+            write_report(draft, method | {"after": after}, summaries)
 
 
 def _available(models: Path | None) -> list[Contender]:

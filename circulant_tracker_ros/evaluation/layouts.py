@@ -15,6 +15,7 @@ import numpy as np
 from .annotations import Truth, read_flags, read_truth
 
 VIDEO_SUFFIXES = (".mp4", ".avi", ".mkv", ".mov", ".webm", ".mpg", ".m4v")
+THINNED_RATE = 10.0  # GOT-10k and UAV123_10fps keep ten frames of each second
 
 # These have more images than boxes: the first image with a box, and the last image of all.
 OTB_PARTS = {
@@ -61,6 +62,7 @@ class Listing(NamedTuple):
     footage: Path  # a video, or a folder of images
     read: Callable[[], Truth]
     first_frame: int | None = None  # where the boxes begin, if they cover only part of the footage
+    rate: float | None = None  # frames a second, if the layout states it
 
 
 def otb(folder: Path, entries: dict[str, Path]) -> list[Listing]:
@@ -101,7 +103,8 @@ def groundtruth(folder: Path, entries: dict[str, Path]) -> list[Listing]:
             truth = truth.without(read_flags(entries[name]))
         return truth
 
-    return [Listing(folder.name, _footage(folder, entries), read)]
+    rate = THINNED_RATE if "absence.label" in entries else _vot_rate(entries.get("sequence"))
+    return [Listing(folder.name, _footage(folder, entries), read, rate=rate)]
 
 
 def uav123(folder: Path, entries: dict[str, Path]) -> list[Listing]:
@@ -114,11 +117,11 @@ def uav123(folder: Path, entries: dict[str, Path]) -> list[Listing]:
         return []
     listings = []
     for texts, videos in sorted(sets):
-        step = 3 if videos.name.endswith("10fps") else 1
+        step, rate = (3, THINNED_RATE) if videos.name.endswith("10fps") else (1, None)
         for path in sorted(texts.glob("[!.]*.txt")):
             video, first = _UAV_PARTS.get(path.stem, (path.stem, 0))
             read = partial(read_truth, path, origin=1)
-            listings.append(Listing(path.stem, videos / video, read, first // step))
+            listings.append(Listing(path.stem, videos / video, read, first // step, rate))
     return listings
 
 
@@ -144,6 +147,13 @@ def imagenet_vid(folder: Path, entries: dict[str, Path]) -> list[Listing]:
 
 
 LAYOUTS = (uav123, otb, groundtruth, imagenet_vid)
+
+
+def _vot_rate(path: Path | None) -> float | None:
+    """From the line `fps=30` of VOT's file `sequence`."""
+    text = path.read_bytes() if path and path.is_file() else b""
+    match = re.search(rb"^fps *= *(\d{1,4}(\.\d+)?)\s*$", text, re.MULTILINE)
+    return (float(match[1]) or None) if match else None
 
 
 def _vid_truth(corners: dict[int, list[float]]) -> Truth:

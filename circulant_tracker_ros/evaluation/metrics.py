@@ -14,7 +14,9 @@ IOU_THRESHOLDS = np.linspace(0, 1, 21)
 PIXEL_THRESHOLDS = np.arange(51)
 PRECISION_PX = 20
 ON_TARGET_IOU = 0.5  # a confidence is the chance of more than this
+FOLLOWED_IOU = 0.3
 WRONG_IOU = 0.1
+STRAY_FRAMES = 10  # a run with this many sure and wrong frames has strayed
 CONFIDENT = 0.9
 
 
@@ -27,6 +29,8 @@ class Scores(NamedTuple):
     sure_and_wrong: float
     absence_reported: float
     confident_and_right: float
+    strayed: float
+    followed: float
 
 
 def iou(boxes: Array, truth: Array) -> Array:
@@ -64,19 +68,33 @@ def auc(boxes: Array, truth: Array) -> float:
     return mean(success_curve(boxes, truth))
 
 
-def score(boxes: Array, tracked: Array, confidence: Array, truth: Array, absent: Array) -> Scores:
-    """All scores of one sequence. Frames that are not annotated count for nothing."""
+def score(
+    boxes: Array,
+    tracked: Array,
+    confidence: Array,
+    truth: Array,
+    absent: Array,
+    runs: Array | None = None,
+) -> Scores:
+    """All scores of one sequence. Frames that are not annotated count for nothing.
+
+    `runs` has each frame's run, numbered from 0, if the tracker was started more than once.
+    """
     overlap, present = iou(boxes, truth), has_box(truth)
     judged = present | absent
     claimed = mean(overlap[tracked & judged])
     found = mean((overlap * tracked)[present])
+    wrong = tracked & judged & (overlap < WRONG_IOU)
+    wrong_by_run = np.bincount(np.zeros(len(wrong), int) if runs is None else runs, wrong)
     return Scores(
         auc=auc(boxes, truth),
         precision=float(precision_curve(boxes, truth)[PRECISION_PX]),
         f=2 * claimed * found / (claimed + found) if found else 0.0,
-        sure_and_wrong=mean((tracked & (overlap < WRONG_IOU))[judged]),
+        sure_and_wrong=mean(wrong[judged]),
         absence_reported=mean(~tracked[absent]),
         confident_and_right=mean(overlap[judged & (confidence >= CONFIDENT)] > ON_TARGET_IOU),
+        strayed=mean(wrong_by_run >= STRAY_FRAMES),
+        followed=mean((tracked & (overlap > FOLLOWED_IOU))[present]),
     )
 
 

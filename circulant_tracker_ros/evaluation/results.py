@@ -22,6 +22,7 @@ class Result:
     seconds: Array  # NaN where the frame was not timed
     truth: Array
     absent: Array
+    runs: Array | None = None  # the frame's run, from 0; None: there is one
 
     @property
     def iou(self) -> Array:
@@ -31,7 +32,9 @@ class Result:
 
     @property
     def scores(self) -> metrics.Scores:
-        return metrics.score(self.boxes, self.tracked, self.confidence, self.truth, self.absent)
+        return metrics.score(
+            self.boxes, self.tracked, self.confidence, self.truth, self.absent, self.runs
+        )
 
     def milliseconds(self, tracked: bool = True) -> Array:
         """The times of the frames reported as tracked, or of those reported as lost."""

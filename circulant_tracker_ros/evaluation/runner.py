@@ -130,4 +130,5 @@ def _result(sequence: Sequence, runs: list[_Run]) -> Result:
         seconds=rows[:, 7],
         truth=sequence.boxes[frames],
         absent=sequence.absent[frames],
+        runs=np.repeat(np.arange(len(runs)), [len(run.rows) for run in runs]),
     )

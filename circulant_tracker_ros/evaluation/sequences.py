@@ -9,11 +9,13 @@ from fnmatch import fnmatchcase
 from functools import partial
 from pathlib import Path
 
+import numpy as np
+
 from ..arrays import Array, Pixels
 from ..media.encodings import compressed_frame
 from ..media.folders import files_in
 from ..media.levels import Levels
-from ..media.sources import open_source
+from ..media.sources import USUAL_RATE, open_source
 from .layouts import LAYOUTS, Listing
 from .metrics import has_box
 
@@ -34,15 +36,23 @@ class Sequence:
     boxes: Array  # frames x 4, counting from 0; NaN where there is no box
     absent: Array  # for each frame: the target is known to be gone, as against not annotated
     frames: Callable[[], Iterator[Pixels]]  # decodes anew: a BGR array for each row of `boxes`
+    rate: float = USUAL_RATE  # frames a second
+    footage: Path | None = None  # the video or image folder, which several tracks may share
 
 
 def find_sequences(
-    *folders: Path | str, only: Iterable[str] = (), exclude: Iterable[str] = ()
+    *folders: Path | str,
+    only: Iterable[str] = (),
+    exclude: Iterable[str] = (),
+    after: int | None = None,
 ) -> list[Sequence]:
     """The sequences in these folders, at any depth and in any known layout, by name.
 
     `only` and `exclude` hold globs or names from `NAMED_SETS`, singly or joined by commas.
+    With `after`, each sequence ends at most that many frames after its last box.
     """
+    if after is not None and after < 0:
+        raise ValueError(f"after must be at least 0; got {after}")
     listings: list[Listing] = []
     seen: set[Path] = set()
     for folder in map(Path, folders):
@@ -67,7 +77,7 @@ def find_sequences(
     ]
     if not chosen:
         raise ValueError(f"every sequence in {place} is excluded")
-    return [_read(listing) for listing in chosen]
+    return [_read(listing, after) for listing in chosen]
 
 
 def _walk(folder: Path, seen: set[Path]) -> Iterator[Listing]:
@@ -110,15 +120,25 @@ def _matches(name: str, patterns: list[str]) -> bool:
     return any(name == glob or fnmatchcase(name, glob) for glob in map(str.lower, globs))
 
 
-def _read(listing: Listing) -> Sequence:
+def _read(listing: Listing, after: int | None) -> Sequence:
     boxes, absent = listing.read()
     if not has_box(boxes).any():
         raise ValueError(f"{listing.name} has no frame with a box")
-    frames = partial(_decode, listing.footage, listing.first_frame, len(boxes))
-    return Sequence(listing.name, boxes, absent, frames)
+    last = int(np.flatnonzero(has_box(boxes))[-1])
+    kept = len(boxes) if after is None else min(len(boxes), last + 1 + after)
+    frames = partial(_decode, listing.footage, listing.first_frame, len(boxes), kept)
+    rate = listing.rate or _rate(listing.footage)
+    return Sequence(listing.name, boxes[:kept], absent[:kept], frames, rate, listing.footage)
 
 
-def _decode(footage: Path, first: int | None, count: int) -> Iterator[Pixels]:
+def _rate(footage: Path) -> float:
+    if not footage.is_file():
+        return USUAL_RATE
+    with open_source(footage) as source:
+        return source.rate
+
+
+def _decode(footage: Path, first: int | None, count: int, kept: int) -> Iterator[Pixels]:
     """Strictly: a frame that was skipped or left over would put the boxes on the wrong images."""
 
     def check(found: int) -> None:
@@ -128,11 +148,11 @@ def _decode(footage: Path, first: int | None, count: int) -> Iterator[Pixels]:
                 + (f" that begin at frame {first + 1}" if first else "")
             )
 
-    stop = (first or 0) + count
+    stop, end = (first or 0) + count, (first or 0) + kept
     if footage.is_dir():
         files, levels = files_in(footage), Levels()
         check(len(files))
-        for path in files[first:stop]:
+        for path in files[first:end]:
             try:
                 yield compressed_frame(path.read_bytes(), levels=levels).picture()
             except ValueError as error:
@@ -141,6 +161,8 @@ def _decode(footage: Path, first: int | None, count: int) -> Iterator[Pixels]:
     found = 0
     with open_source(footage) as source:
         for found, shot in enumerate(source, 1):
-            if (first or 0) < found <= stop:
+            if (first or 0) < found <= end:
                 yield shot.frame.picture()
+            elif end < found <= stop == source.count:
+                return  # the video states the right length, so the rest need not be counted
     check(found)

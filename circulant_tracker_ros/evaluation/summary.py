@@ -68,6 +68,7 @@ def _figures(results: list[Result]) -> Summary:
         # Over frames: a sequence with one confident frame would otherwise weigh as much as any.
         "confident_and_right": mean(on_target[confidence >= metrics.CONFIDENT]),
         "confident": mean(confidence >= metrics.CONFIDENT),
+        "right_and_confident": mean(confidence[on_target] >= metrics.CONFIDENT),
         "frames": sum(len(result.frames) for result in results),
         "ms": mean(tracked),
         "p99_ms": float(np.percentile(tracked, 99)) if tracked.size else math.nan,

@@ -12,7 +12,10 @@ _SCORES = {
     "F": "f",
     "sure+wrong": "sure_and_wrong",
     "absence": "absence_reported",
+    "strayed": "strayed",
+    "followed": "followed",
     "right@0.9": "confident_and_right",
+    "0.9@right": "right_and_confident",
 }
 _TIMES = {"ms": "ms", "p99": "p99_ms", "lost ms": "lost_ms"}
 

@@ -44,14 +44,16 @@ def test_scores_worked_by_hand():
             "sure_and_wrong": 2 / 6,
             "absence_reported": 1 / 2,
             "confident_and_right": 1 / 3,
+            "strayed": 0,
+            "followed": 2 / 4,
         }
     )
 
 
 def test_a_mean_leaves_out_sequences_without_the_score():
     scores = [
-        metrics.Scores(0.2, 0, 0, 0, math.nan, math.nan),
-        metrics.Scores(0.4, *[1] * 4, math.nan),
+        metrics.Scores(0.2, 0, 0, 0, math.nan, math.nan, 0, 0),
+        metrics.Scores(0.4, *[1] * 4, math.nan, 1, 1),
     ]
     mean = metrics.mean_scores(scores)
     assert (mean.auc, mean.absence_reported) == pytest.approx((0.3, 1))
