@@ -16,8 +16,9 @@ from ..evaluation.peers import PEERS
 from ..evaluation.protocols import PROTOCOLS
 from ..evaluation.runner import compare
 from ..evaluation.sequences import NAMED_SETS, find_sequences
-from ..evaluation.summary import summarize
-from ..evaluation.tables import score_table
+from ..evaluation.summary import summarize, summarize_cases
+from ..evaluation.tables import case_table, score_table
+from ..evaluation.vanishing import vanishing
 from ..evaluation.workers import cores
 from ..media.outputs import new_output
 from .folders import FOLDER
@@ -42,7 +43,12 @@ CLOCKS = {"cpu": time.thread_time, "wall": time.perf_counter}
     help=f"Repeatable: {', '.join([*BACKENDS, *PEERS])}.  [default: all that can run here]",
 )
 @click.option("--models", type=FOLDER, help="Folder with the networks of cv-vit and cv-nano.")
-@click.option("--protocol", type=click.Choice(PROTOCOLS), default=PROTOCOLS[0], show_default=True)
+@click.option(
+    "--protocol",
+    type=click.Choice([*PROTOCOLS, "vanishing"]),
+    default=PROTOCOLS[0],
+    show_default=True,
+)
 @click.option("--stride", type=click.IntRange(1), default=1, metavar="N", help="Every Nth frame.")
 @click.option(
     "--after", type=click.IntRange(0), metavar="N", help="End a track N frames after its last box."
@@ -82,6 +88,9 @@ def bench(
     if report and not find_spec("matplotlib"):
         raise click.ClickException("--report needs matplotlib: pip install matplotlib")
     sequences = find_sequences(*folders, only=only, exclude=exclude, after=after)
+    staged = protocol == "vanishing"
+    if staged:
+        sequences = vanishing(sequences)
     named = [contender(name, models) for name in names] or _available(models)
     trackers = list({tracker.label: tracker for tracker in named}.values())
     jobs = min(jobs or cores(), len(sequences))
@@ -91,18 +100,23 @@ def bench(
             results = compare(
                 trackers,
                 sequences,
-                protocol,
+                "one-pass" if staged else protocol,
                 stride,
                 jobs,
                 CLOCKS[clock],
                 lambda sequence: bar.update(len(sequence.boxes)),
             )
         summaries = summarize(results)
+        if staged:
+            for label, cases in summarize_cases(results).items():
+                summaries[label]["cases"] = cases
         if by_sequence:
             for label, summary in summaries.items():
                 click.echo(score_table(label, summary["sequences"]) + "\n")
         click.echo(f"{len(sequences)} sequences, {protocol}, stride {stride}, {clock} time")
         click.echo(score_table("tracker", summaries))
+        if staged:
+            click.echo("\n" + case_table(summaries))
         if draft:
             from ..evaluation.report import write_report
 

@@ -12,6 +12,7 @@ from . import metrics
 from .metrics import mean
 from .peers import PEERS
 from .results import Result
+from .vanishing import CASES
 
 CALIBRATION_BINS = 10
 
@@ -32,6 +33,18 @@ def summarize(results: dict[str, list[Result]]) -> dict[str, Summary]:
             ),
             "calibration": calibration(own),
             "sequences": {result.sequence: _figures([result]) for result in own},
+        }
+        for label, own in results.items()
+    }
+
+
+def summarize_cases(results: dict[str, list[Result]]) -> dict[str, dict[str, Summary]]:
+    """For each tracker: its figures in each case of `vanishing` that occurs."""
+    return {
+        label: {
+            case: _figures(chosen)
+            for case in CASES
+            if (chosen := [result for result in own if result.sequence.endswith(f"+{case}")])
         }
         for label, own in results.items()
     }

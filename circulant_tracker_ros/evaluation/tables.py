@@ -32,6 +32,16 @@ def score_table(heading: str, summaries: dict[str, Summary]) -> str:
     return aligned(rows)
 
 
+def case_table(summaries: dict[str, Summary]) -> str:
+    """A row for each tracker in each case of the vanishing protocol."""
+    rows = [["tracker", "case", "still reported", "followed"]]
+    for label, summary in summaries.items():
+        for case, figures in summary["cases"].items():
+            shares = 1 - figures["absence_reported"], figures["followed"]
+            rows.append([label, case, *(number(share, "{:.3f}") for share in shares)])
+    return aligned(rows)
+
+
 def number(value: float, form: str) -> str:
     return "-" if math.isnan(value) else form.format(value)
 
