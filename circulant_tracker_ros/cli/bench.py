@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import time
+from collections.abc import Iterator
 from contextlib import nullcontext
 from importlib.util import find_spec
 from pathlib import Path
@@ -11,13 +12,13 @@ import click
 from tqdm import tqdm
 
 from ..backends import BACKENDS
+from ..evaluation import tables
 from ..evaluation.contenders import Contender, contender
 from ..evaluation.peers import PEERS
 from ..evaluation.protocols import PROTOCOLS
 from ..evaluation.runner import compare
 from ..evaluation.sequences import NAMED_SETS, find_sequences
-from ..evaluation.summary import summarize, summarize_cases
-from ..evaluation.tables import case_table, score_table
+from ..evaluation.summary import Summary, summarize, summarize_cases
 from ..evaluation.vanishing import vanishing
 from ..evaluation.workers import cores
 from ..media.outputs import new_output
@@ -51,6 +52,13 @@ CLOCKS = {"cpu": time.thread_time, "wall": time.perf_counter}
 )
 @click.option("--stride", type=click.IntRange(1), default=1, metavar="N", help="Every Nth frame.")
 @click.option(
+    "--starts",
+    type=click.IntRange(1, 100),
+    default=1,
+    metavar="N",
+    help="Make each run N times, from slightly shifted boxes.",
+)
+@click.option(
     "--after", type=click.IntRange(0), metavar="N", help="End a track N frames after its last box."
 )
 @click.option(
@@ -72,6 +80,7 @@ def bench(
     models: Path | None,
     protocol: str,
     stride: int,
+    starts: int,
     after: int | None,
     only: tuple[str, ...],
     exclude: tuple[str, ...],
@@ -105,23 +114,35 @@ def bench(
                 jobs,
                 CLOCKS[clock],
                 lambda sequence: bar.update(len(sequence.boxes)),
+                starts,
             )
         summaries = summarize(results)
         if staged:
             for label, cases in summarize_cases(results).items():
                 summaries[label]["cases"] = cases
-        if by_sequence:
-            for label, summary in summaries.items():
-                click.echo(score_table(label, summary["sequences"]) + "\n")
-        click.echo(f"{len(sequences)} sequences, {protocol}, stride {stride}, {clock} time")
-        click.echo(score_table("tracker", summaries))
-        if staged:
-            click.echo("\n" + case_table(summaries))
+        how = f"{protocol}, stride {stride}" + f", {starts} starts" * (starts > 1)
+        how += f", ended {after} frames after the last box" * (after is not None)
+        click.echo(f"{len(sequences)} sequences, {how}, {clock} time")
+        for table in _tables(summaries, by_sequence):
+            click.echo("\n" + table)
         if draft:
             from ..evaluation.report import write_report
 
             method = {"protocol": protocol, "stride": stride, "clock": clock, "jobs": jobs}
-            write_report(draft, method | {"after": after}, summaries)
+            write_report(draft, method | {"starts": starts, "after": after}, summaries)
+
+
+def _tables(summaries: dict[str, Summary], by_sequence: bool) -> Iterator[str]:
+    """The details come first, so that the result is what stays on the screen."""
+    first = next(iter(summaries.values()))
+    if by_sequence:
+        yield from (tables.sequence_table(*each) for each in summaries.items())
+    if len(first["sequences"]) > 1:
+        yield tables.interval_table(summaries)
+    yield tables.time_table(summaries)
+    yield tables.score_table(summaries)
+    if "cases" in first:
+        yield tables.case_table(summaries)
 
 
 def _available(models: Path | None) -> list[Contender]:

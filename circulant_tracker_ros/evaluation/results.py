@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
+from pathlib import Path
 
 import numpy as np
 
@@ -23,6 +24,7 @@ class Result:
     truth: Array
     absent: Array
     runs: Array | None = None  # the frame's run, from 0; None: there is one
+    footage: Path | None = None  # the sequence's
 
     @property
     def iou(self) -> Array:

@@ -11,8 +11,9 @@ import numpy as np
 
 from ..arrays import Pixels
 from ..tracking.estimate import State
+from . import protocols
 from .contenders import Contender, contender
-from .protocols import Start, starts
+from .protocols import Start
 from .results import Result
 from .sequences import Sequence
 from .workers import run_tasks
@@ -33,10 +34,11 @@ def evaluate(
     protocol: str = "one-pass",
     stride: int = 1,
     jobs: int = 0,
+    starts: int = 1,
 ) -> list[Result]:
     """One tracker's result on each sequence. It may be named as in `csk:kernel=linear`."""
     tracker = contender(tracker) if isinstance(tracker, str) else tracker
-    return compare([tracker], sequences, protocol, stride, jobs)[tracker.label]
+    return compare([tracker], sequences, protocol, stride, jobs, starts=starts)[tracker.label]
 
 
 def compare(
@@ -47,14 +49,16 @@ def compare(
     jobs: int = 0,
     clock: Clock = time.thread_time,
     progress: Callable[[Sequence], object] = lambda sequence: None,
+    starts: int = 1,
 ) -> dict[str, list[Result]]:
     """For each tracker's label, its result on each sequence.
 
     The work is shared by `jobs` processes, of one thread each; with 0 it is done in this one.
+    With `starts` above 1, each run is made that many times, from slightly shifted boxes.
     """
     # The longest go first, so that no core is left with one of them at the end.
     queue = sorted(enumerate(sequences), key=lambda item: -len(item[1].boxes))
-    work = partial(_run_sequence, trackers, protocol, stride, clock)
+    work = partial(_run_sequence, trackers, protocol, stride, starts, clock)
     done = {}
     for index, results in run_tasks(work, [sequence for _, sequence in queue], jobs):
         place, sequence = queue[index]
@@ -92,9 +96,14 @@ class _Run:
 
 
 def _run_sequence(
-    trackers: list[Contender], protocol: str, stride: int, clock: Clock, sequence: Sequence
+    trackers: list[Contender],
+    protocol: str,
+    stride: int,
+    starts: int,
+    clock: Clock,
+    sequence: Sequence,
 ) -> list[Result]:
-    plan = starts(sequence.boxes, protocol, stride)
+    plan = protocols.starts(sequence.boxes, protocol, stride, starts)
     runs = [[_Run(tracker, start) for start in plan] for tracker in trackers]
     turns = [run for own in runs for run in own]
     for batch in _batches(sequence.frames(), plan[0].frames):
@@ -131,4 +140,5 @@ def _result(sequence: Sequence, runs: list[_Run]) -> Result:
         truth=sequence.boxes[frames],
         absent=sequence.absent[frames],
         runs=np.repeat(np.arange(len(runs)), [len(run.rows) for run in runs]),
+        footage=sequence.footage,
     )

@@ -9,6 +9,7 @@ import numpy as np
 
 from ..arrays import Array
 from . import metrics
+from .intervals import drawn_means, interval, resample
 from .metrics import mean
 from .peers import PEERS
 from .results import Result
@@ -21,9 +22,10 @@ Summary = dict[str, Any]
 
 def summarize(results: dict[str, list[Result]]) -> dict[str, Summary]:
     """For each tracker: its figures over all sequences, its curves, and those of each sequence."""
+    compared = _compared(results)
     return {
         label: {
-            **_figures(own),
+            **compared[label],
             "speed_ratio": {
                 peer: speed_ratio(own, results[peer]) for peer in results if peer in PEERS
             },
@@ -40,14 +42,16 @@ def summarize(results: dict[str, list[Result]]) -> dict[str, Summary]:
 
 def summarize_cases(results: dict[str, list[Result]]) -> dict[str, dict[str, Summary]]:
     """For each tracker: its figures in each case of `vanishing` that occurs."""
-    return {
-        label: {
-            case: _figures(chosen)
-            for case in CASES
-            if (chosen := [result for result in own if result.sequence.endswith(f"+{case}")])
+    cases: dict[str, dict[str, Summary]] = {label: {} for label in results}
+    for case in CASES:
+        chosen = {
+            label: [result for result in own if result.sequence.endswith(f"+{case}")]
+            for label, own in results.items()
         }
-        for label, own in results.items()
-    }
+        if all(chosen.values()):
+            for label, figures in _compared(chosen).items():
+                cases[label][case] = figures
+    return cases
 
 
 def speed_ratio(results: list[Result], peer: list[Result]) -> float:
@@ -73,19 +77,69 @@ def calibration(results: list[Result]) -> list[dict[str, float]]:
     ]
 
 
+def _compared(results: dict[str, list[Result]]) -> dict[str, Summary]:
+    """Each tracker's figures, with intervals for its scores and their differences from the first's.
+
+    All trackers are scored on the same draws, so that a hard sequence cancels out of a difference.
+    """
+    first = next(iter(results))
+    drawn = resample(result.footage for result in results[first])
+    figures = {label: _figures(own) for label, own in results.items()}
+    means = {
+        label: {key: drawn_means(drawn, *column) for key, column in _columns(own).items()}
+        for label, own in results.items()
+    }
+    for label, own in figures.items():
+        own["intervals"] = {key: interval(each) for key, each in means[label].items()}
+        own["differences"] = {}
+        if label != first:
+            own["differences"][first] = {
+                key: {
+                    "mean": own[key] - figures[first][key],
+                    "interval": interval(each - means[first][key]),
+                }
+                for key, each in means[label].items()
+            }
+    return figures
+
+
+def _columns(results: list[Result]) -> dict[str, tuple[Array, Array]]:
+    """For each score: its value on each sequence, and that sequence's weight in the mean."""
+    scores = np.transpose([result.scores for result in results])
+    columns = {
+        key: (values, np.ones(len(results)))
+        for key, values in zip(metrics.Scores._fields, scores, strict=True)
+    }
+    outcomes = [_outcomes([result]) for result in results]
+    for key in outcomes[0]:
+        frames = [each[key] for each in outcomes]
+        columns[key] = np.array(list(map(mean, frames))), np.array(list(map(len, frames)))
+    return columns
+
+
 def _figures(results: list[Result]) -> Summary:
-    confidence, on_target = _claims(results)
     tracked, lost = (np.concatenate([r.milliseconds(s) for r in results]) for s in (True, False))
     return {
         **metrics.mean_scores(result.scores for result in results)._asdict(),
-        # Over frames: a sequence with one confident frame would otherwise weigh as much as any.
-        "confident_and_right": mean(on_target[confidence >= metrics.CONFIDENT]),
-        "confident": mean(confidence >= metrics.CONFIDENT),
-        "right_and_confident": mean(confidence[on_target] >= metrics.CONFIDENT),
+        **{key: mean(frames) for key, frames in _outcomes(results).items()},
         "frames": sum(len(result.frames) for result in results),
         "ms": mean(tracked),
         "p99_ms": float(np.percentile(tracked, 99)) if tracked.size else math.nan,
         "lost_ms": mean(lost),
+    }
+
+
+def _outcomes(results: list[Result]) -> dict[str, Array]:
+    """The scores of the confidence, each as a yes or no for every frame that it is about.
+
+    They are means over frames: a sequence with one confident frame must not weigh as much as any.
+    """
+    confidence, on_target = _claims(results)
+    confident = confidence >= metrics.CONFIDENT
+    return {
+        "confident_and_right": on_target[confident],
+        "confident": confident,
+        "right_and_confident": confident[on_target],
     }
 
 
