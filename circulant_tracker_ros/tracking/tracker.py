@@ -35,7 +35,9 @@ class Tracker:
         self._box: Box | None = None
         self._phase: Pursuit | Search | None = None
 
-    def start(self, image: Array | Frame, box: Iterable[Any]) -> Estimate:
+    def start(
+        self, image: Array | Frame, box: Iterable[Any], stamp: float | None = None
+    ) -> Estimate:
         """Begin a new track on the target in `box`: x, y, width, height."""
         levels = Levels()
         frame = as_frame(image, levels)
@@ -46,7 +48,7 @@ class Tracker:
         self._phase = Pursuit(self._model, frame, first) if self._settings.recover else None
         return first
 
-    def update(self, image: Array | Frame) -> Estimate:
+    def update(self, image: Array | Frame, stamp: float | None = None) -> Estimate:
         """Find the target in the next frame."""
         if self._box is None:
             raise ValueError("there is no target: call start(image, box) before update(image)")
