@@ -110,10 +110,10 @@ def _follow(
         click.echo(f"Tracking --box {box}", err=True)
     elif first.number:
         raise ValueError("the first frame, which --box describes, is unreadable")
-    yield first, tracker.start(first.frame, box)
+    yield first, tracker.start(first.frame, box, first.stamp / 1e9)
     for shot in shots:
         try:
-            estimate = tracker.update(shot.frame)
+            estimate = tracker.update(shot.frame, shot.stamp / 1e9)
         except ValueError as error:
             footage.skip(shot.number, error)
         else:

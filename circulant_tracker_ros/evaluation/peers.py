@@ -37,21 +37,24 @@ PEERS = {
 
 
 class Peer:
-    """While OpenCV reports a loss or raises an error, the best guess is its last box."""
+    """While OpenCV reports a loss or raises an error, the best guess is its last box.
+
+    OpenCV's trackers know nothing of time, so stamps are ignored.
+    """
 
     def __init__(self, name: str, models: Path | None = None) -> None:
         self._tracker = _create(name, models)
         # Only the networks give a score. In OpenCV 5 the others have the method too, and say -1.
         self._score = self._tracker.getTrackingScore if PEERS[name].networks else lambda: math.nan
 
-    def start(self, image: Pixels, box: Box) -> Estimate:
+    def start(self, image: Pixels, box: Box, stamp: float | None = None) -> Estimate:
         self._box, self._started = box, False
         with suppress(cv2.error):
             # The legacy interface returns False on failure; the newer one returns nothing.
             self._started = self._tracker.init(image, tuple(map(round, box))) is not False
         return Estimate(box, 1.0, State.TRACKING)
 
-    def update(self, image: Pixels) -> Estimate:
+    def update(self, image: Pixels, stamp: float | None = None) -> Estimate:
         with suppress(cv2.error):
             found, box = self._tracker.update(image) if self._started else (False, self._box)
             if found:

@@ -73,9 +73,9 @@ def compare(
 class _Run:
     """One tracker from one start."""
 
-    def __init__(self, tracker: Contender, start: Start) -> None:
+    def __init__(self, tracker: Contender, start: Start, rate: float) -> None:
         self._tracker = tracker.create()
-        self._start = start
+        self._start, self._rate = start, rate
         # A row for each frame: its number, the box, confidence, tracked, seconds.
         self.rows = np.empty((len(start.frames), 8))
 
@@ -83,12 +83,13 @@ class _Run:
         frames, box = self._start
         warm = False  # the first update of a turn refills the caches, and is not timed
         for number, image in batch:
+            stamp = number / self._rate
             if number == frames.start:
-                self._tracker.start(image, box)
+                self._tracker.start(image, box, stamp)
                 self.rows[0] = number, *box, math.nan, True, math.nan
             elif number > frames.start:
                 began = clock()
-                found, confidence, state = self._tracker.update(image)
+                found, confidence, state = self._tracker.update(image, stamp)
                 seconds = clock() - began if warm else math.nan
                 tracked = state == State.TRACKING
                 self.rows[frames.index(number)] = number, *found, confidence, tracked, seconds
@@ -104,7 +105,7 @@ def _run_sequence(
     sequence: Sequence,
 ) -> list[Result]:
     plan = protocols.starts(sequence.boxes, protocol, stride, starts)
-    runs = [[_Run(tracker, start) for start in plan] for tracker in trackers]
+    runs = [[_Run(tracker, start, sequence.rate) for start in plan] for tracker in trackers]
     turns = [run for own in runs for run in own]
     for batch in _batches(sequence.frames(), plan[0].frames):
         try:

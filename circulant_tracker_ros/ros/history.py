@@ -13,6 +13,11 @@ MAX_FRAMES = 300  # catching up holds the node up, and small JPEGs would fit by 
 _NEAR = SECOND // 4  # a dropped frame's neighbour stands in for it
 
 
+class StampedFrame(NamedTuple):
+    frame: Frame
+    stamp: float  # the header's, in seconds
+
+
 class _Held(NamedTuple):
     stamp: int
     frame: Frame
@@ -45,12 +50,12 @@ class History:
             self._most = self._size
             bytearray(3 * size)
 
-    def since(self, stamp: int) -> list[Frame]:
+    def since(self, stamp: int) -> list[StampedFrame]:
         """The frame with this stamp and all after it; for zero, the newest. Empty before any."""
         if not self._held:
             return []
         if stamp == 0:
-            return [self._held[-1].frame]
+            stamp = self._held[-1].stamp
         oldest, newest = self._held[0].stamp, self._held[-1].stamp
         nearest = min(self._held, key=lambda each: abs(each.stamp - stamp)).stamp
         if stamp < oldest or abs(nearest - stamp) > _NEAR:
@@ -59,4 +64,8 @@ class History:
                 f"{(newest - oldest) / SECOND:.3f} s, from {newest / SECOND:.3f} to "
                 f"{oldest / SECOND:.3f}; see buffer_mb, or leave the stamp at zero for the newest"
             )
-        return [each.frame for each in self._held if each.stamp >= nearest]
+        return [
+            StampedFrame(each.frame, each.stamp / SECOND)
+            for each in self._held
+            if each.stamp >= nearest
+        ]

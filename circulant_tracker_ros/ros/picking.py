@@ -16,8 +16,7 @@ from circulant_tracker_ros.srv import SetTarget
 
 from ..box import Box, as_box
 from ..guidance.outline import grow_box
-from ..media.frame import Frame
-from .history import History
+from .history import History, StampedFrame
 from .inlet import Inlets
 from .messages import box_of, nanoseconds
 from .target import Target
@@ -81,10 +80,10 @@ class Picker:
             frames = self._history.since(0)
         self._click(click.point.x, click.point.y, frames)
 
-    def _click(self, x: float, y: float, frames: list[Frame]) -> None:
+    def _click(self, x: float, y: float, frames: list[StampedFrame]) -> None:
         if not frames:
             raise ValueError("no image has come yet")
-        frame = frames[0]
+        frame = frames[0].frame
         if not (0 <= x <= frame.width and 0 <= y <= frame.height):
             raise ValueError(f"{x:g},{y:g} lies outside the {frame.width}x{frame.height} image")
         corner, self._corner = self._corner, None

@@ -8,7 +8,7 @@ from typing import Any
 
 from rclpy.node import Node
 
-from ..media.cdr import ImageMessage
+from ..media.cdr import SECOND, ImageMessage
 from ..media.frame import Levels
 from ..tracking.estimate import State
 from .camera import Camera
@@ -55,7 +55,7 @@ class TrackerNode:
     def _on_image(self, image: ImageMessage) -> None:
         began = time.perf_counter()
         frame = image.frame(self._levels)
-        estimate, place = self._target.update(frame), None
+        estimate, place = self._target.update(frame, image.stamp / SECOND), None
         if estimate is not None and estimate.state is State.TRACKING:
             place = self._locator.locate(image, frame, estimate.box)
         identity, dropped = self._target.identity, self._camera.dropped

@@ -13,7 +13,7 @@ import cv2
 import pytest
 from click.testing import CliRunner
 
-from circulant_tracker_ros import Box
+from circulant_tracker_ros import Box, Tracker
 from circulant_tracker_ros.cli.main import COMMANDS, main
 from circulant_tracker_ros.media.bags import write_bag
 from circulant_tracker_ros.media.drawing import write_video
@@ -71,6 +71,22 @@ def test_every_source_gives_boxes_and_a_video(sources, tmp_path, name):
         assert rows(out)[1]["stamp"] == "1700000000.223456789"
     with open_source(video) as written:
         assert len(list(written)) == 20
+
+
+@pytest.mark.parametrize(
+    ("name", "first", "period"), [("clip.mp4", 0, 0.1), ("images", 0, 1 / 30), ("bag", START, 0.1)]
+)
+def test_the_tracker_is_told_each_frames_time(sources, monkeypatch, name, first, period):
+    stamps = []
+
+    def noting(method):
+        return lambda *arguments: stamps.append(arguments[-1]) or method(*arguments)
+
+    for method in ("start", "update"):
+        monkeypatch.setattr(Tracker, method, noting(getattr(Tracker, method)))
+    run(sources / name, *BOX, "--backend", "csk")
+    expected = [first / 1e9 + index * period for index in range(20)]
+    assert stamps == pytest.approx(expected, rel=0, abs=1e-6)
 
 
 def test_a_box_may_be_typed_in_any_usual_way(sources):

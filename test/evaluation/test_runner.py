@@ -1,5 +1,6 @@
 import csv
 import math
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
@@ -24,7 +25,8 @@ def test_batches_and_company_do_not_change_a_track(monkeypatch):
     sequence = generated(21)
     first, *images = list(sequence.frames())[::2]
     tracker = create_tracker("csk")
-    alone = [tracker.start(first, sequence.boxes[0]).box, *(tracker.update(i).box for i in images)]
+    alone = [tracker.start(first, sequence.boxes[0], 0.0).box]
+    alone += [tracker.update(image, step / 15).box for step, image in enumerate(images, 1)]
     results = compare([contender("csk:kernel=linear"), contender("csk")], [sequence], stride=2)
     (result,) = results["csk"]
     np.testing.assert_array_equal(result.boxes, alone)
@@ -51,10 +53,10 @@ def test_times_and_calibration_of_scripted_trackers():
         def __init__(self, seconds):
             self.seconds, self.lost = seconds, False
 
-        def start(self, image, box):
+        def start(self, image, box, stamp):
             self.box = Box(*box)
 
-        def update(self, image):
+        def update(self, image, stamp):
             self.lost = not self.lost
             now[0] += 0.5 if self.lost else self.seconds
             if self.lost:
@@ -68,6 +70,23 @@ def test_times_and_calibration_of_scripted_trackers():
     assert ours["calibration"][0] == {"confidence": 0.2, "on_target": 0, "frames": 2}
     assert ours["confident"] == 0.5
     assert math.isnan(ours["absence_reported"])
+
+
+def test_a_tracker_is_told_the_footages_time_whatever_the_stride():
+    stamps = []
+
+    class Listener:
+        def start(self, image, box, stamp):
+            stamps.append(stamp)
+
+        def update(self, image, stamp):
+            stamps.append(stamp)
+            return Estimate(Box(0, 0, 1, 1), 0.0, State.LOST)
+
+    sequence = replace(generated(9), rate=4.0)
+    sequence.boxes[0] = np.nan
+    evaluate(Contender("listener", Listener), [sequence], stride=3)
+    assert stamps == [0.25, 1.0, 1.75]
 
 
 def test_a_tracker_is_named_with_settings():

@@ -11,14 +11,15 @@ STEP = SECOND // 30
 
 
 def filled(history, count, size=(100, 100), first=100 * SECOND):
-    """Add frames at 30 Hz, and return them by their stamps."""
+    """Add frames at 30 Hz, and return each with its time in seconds, by its stamp."""
     pixels = parse_image(serialize_image(np.zeros((*size[::-1], 3), np.uint8), 0)).fields.data
     frames = {}
     for stamp in range(first, first + count * STEP, STEP):
         image = parse_image(serialize_image(np.zeros((1, 1, 3), np.uint8), stamp))
         fields = image.fields
         fields.data, (fields.width, fields.height), fields.step = pixels, size, 3 * size[0]
-        history.add(image, frames.setdefault(stamp, image.frame()))
+        frames[stamp] = image.frame(), stamp / 1e9
+        history.add(image, frames[stamp][0])
     return frames
 
 

@@ -32,9 +32,10 @@ def test_topics_follow_the_state_and_agree_with_the_python_api(rig):
     response = rig.set_target(BOX, label="crate")
     assert response.success
     tracker = create_tracker()
-    tracker.start(IMAGE, BOX)
+    tracker.start(IMAGE, BOX, stamp_of(idle) / 1e9)
     for image, _ in SHOTS[1:10]:
-        status, expected = rig.play(image), tracker.update(image)
+        status = rig.play(image, rig.stamp + 10**8)  # not the 30 Hz that a tracker assumes
+        expected = tracker.update(image, rig.stamp / 1e9)
         detection, array = rig.heard["detection"][-1], rig.heard["detections"][-1]
         assert box_of(status) == pytest.approx(expected.box, abs=0.01)
         assert box_of(detection) == pytest.approx(box_of(status))

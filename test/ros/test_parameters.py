@@ -8,7 +8,7 @@ import pytest
 pytest.importorskip("circulant_tracker_ros.msg", reason="needs ROS 2: use scripts/test")
 
 from rcl_interfaces.srv import DescribeParameters
-from ros_rig import box_of
+from ros_rig import box_of, stamp_of
 
 from circulant_tracker_ros import create_tracker
 from circulant_tracker_ros.backends import BACKENDS, DEFAULT_BACKEND
@@ -128,11 +128,12 @@ def test_a_change_while_lost_restarts_from_the_last_sure_frame(start):
     assert lost.state == "lost"
     assert rig.set_parameters(kernel="linear").successful
     tracker = create_tracker("csk", kernel="linear")
-    tracker.start(SHOTS[4][0], box_of(last))
+    tracker.start(SHOTS[4][0], box_of(last), stamp_of(last) / 1e9)
     tracker.lose()  # whatever stands there now has to prove itself
     for image, _ in SHOTS[5:10]:
         status = rig.play(image)
-        assert box_of(status) == pytest.approx(tracker.update(image).box, abs=1e-3)
+        expected = tracker.update(image, rig.stamp / 1e9)
+        assert box_of(status) == pytest.approx(expected.box, abs=1e-3)
     assert (status.state, status.id) == ("tracking", last.id)
 
 
