@@ -136,11 +136,13 @@ def _tables(summaries: dict[str, Summary], by_sequence: bool) -> Iterator[str]:
     """The details come first, so that the result is what stays on the screen."""
     first = next(iter(summaries.values()))
     if by_sequence:
-        yield from (tables.sequence_table(*each) for each in summaries.items())
+        for label, summary in summaries.items():
+            yield tables.time_table(label, summary["sequences"])
+            yield tables.score_table(label, summary["sequences"])
     if len(first["sequences"]) > 1:
         yield tables.interval_table(summaries)
-    yield tables.time_table(summaries)
-    yield tables.score_table(summaries)
+    yield tables.time_table("tracker", summaries)
+    yield tables.score_table("tracker", summaries)
     if "cases" in first:
         yield tables.case_table(summaries)
 

@@ -21,24 +21,20 @@ _TIMES = {"ms": "ms", "p99": "p99_ms", "lost ms": "lost_ms"}
 _PLAIN, _SIGNED = "{:.3f}", "{:+.3f}"
 
 
-def score_table(summaries: dict[str, Summary]) -> str:
+def score_table(heading: str, summaries: dict[str, Summary]) -> str:
+    """A row for each tracker, or for each sequence of one."""
     rows = [[label, *_cells(figures, _SCORES)] for label, figures in summaries.items()]
-    return aligned([["tracker", *_SCORES], *rows])
+    return aligned([[heading, *_SCORES], *rows])
 
 
-def time_table(summaries: dict[str, Summary]) -> str:
-    peers = list(next(iter(summaries.values()))["speed_ratio"])
-    rows = [["tracker", *_TIMES, *(f"vs {peer}" for peer in peers)]]
+def time_table(heading: str, summaries: dict[str, Summary]) -> str:
+    """The times of the same rows. Beside the scores they would not fit a terminal."""
+    peers = list(next(iter(summaries.values())).get("speed_ratio", ()))
+    rows = [[heading, *_TIMES, *(f"vs {peer}" for peer in peers)]]
     for label, figures in summaries.items():
         ratios = [number(figures["speed_ratio"][peer], "{:.2f}x") for peer in peers]
         rows.append([label, *_cells(figures, _TIMES), *ratios])
     return aligned(rows)
-
-
-def sequence_table(label: str, summary: Summary) -> str:
-    columns = _SCORES | _TIMES
-    rows = [[name, *_cells(figures, columns)] for name, figures in summary["sequences"].items()]
-    return f"{printable(label)}\n" + aligned([["sequence", *columns], *rows])
 
 
 def interval_table(summaries: dict[str, Summary]) -> str:
