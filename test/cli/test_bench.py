@@ -38,6 +38,9 @@ def test_table_and_report(folder, tmp_path):
     saved = json.loads((report / "report.json").read_text())
     figures = saved["trackers"][linear]
     assert (saved["version"], saved["method"]["stride"], figures["frames"]) == (1, 2, 12)
+    assert {"protocol": "one-pass", "clock": "cpu"}.items() <= saved["method"].items()
+    assert saved["method"]["jobs"] in (1, 2)
+    assert max(map(len, result.output.splitlines())) <= 120
     assert figures["auc"] > 0.8
     assert figures["absence_reported"] is None
     assert figures["sequences"].keys() == {"plain", ODD}
@@ -45,6 +48,44 @@ def test_table_and_report(folder, tmp_path):
     assert result.output.splitlines()[-1].split()[:2] == [linear, f"{figures['auc']:.3f}"]
     for name in ("success", "precision", "accuracy-speed", "calibration"):
         assert cv2.imread(str(report / f"{name}.png")).std() > 10
+
+
+def test_vanishing_prints_what_the_report_holds(folder, tmp_path):
+    pytest.importorskip("matplotlib", reason="a report needs matplotlib")
+    bare, report = "csk:recover=false", tmp_path / "report"
+    options = "--protocol", "vanishing", "--starts", 2, "--stride", 5, "--jobs", 1
+    result = run(
+        "bench", folder, "--tracker", bare, "--tracker", "csk", *options, "--report", report
+    )
+    assert result.exit_code == 0, result.output
+    saved = json.loads((report / "report.json").read_text())
+    assert (saved["method"]["protocol"], saved["method"]["starts"]) == ("vanishing", 2)
+    csk, lines = saved["trackers"]["csk"], [line.split() for line in result.output.splitlines()]
+    assert csk["sequences"]["plain+covered"]["frames"] == 2 * 210 / 5
+
+    gap = csk["differences"][bare]["auc"]
+    first = next(index for index, line in enumerate(lines) if line[:2] == ["minus", bare])
+    printed = [float(line[-9]) for line in lines[first : first + 3]]
+    assert printed == pytest.approx([gap["mean"], *gap["interval"]], abs=6e-4)
+
+    assert csk["cases"]["painted"]["absence_reported"] > 0.5
+    for case, always, line in zip(csk["cases"], lines[-6:-3], lines[-3:], strict=True):
+        assert always == [bare, case, *["1.000"] * 4]  # the bare filter never reports a loss
+        figures = csk["cases"][case]
+        low, high = figures["intervals"]["absence_reported"]
+        lost = figures["absence_reported"], high, low
+        expected = [figures["followed"], *(1 - x for x in lost), *(-x for x in lost)]
+        assert list(map(float, line[2:])) == pytest.approx(expected, abs=6e-4)
+
+
+def test_after_ends_a_track(folder, tmp_path):
+    (tmp_path / "img").symlink_to(folder / "plain/img")
+    rows = (folder / "plain/groundtruth_rect.txt").read_text().splitlines()[:1]
+    (tmp_path / "groundtruth_rect.txt").write_text("\n".join(rows + ["NaN,NaN,NaN,NaN"] * 11))
+    for after, strayed in ((9, "0.000"), (10, "1.000")):
+        output = run("bench", tmp_path, "--tracker", "csk:recover=false", "--after", after).output
+        names, cells = (line.split() for line in output.splitlines()[-2:])
+        assert cells[names.index("strayed")] == strayed
 
 
 def test_a_label_stays_text_in_the_plots(tmp_path):

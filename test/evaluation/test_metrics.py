@@ -58,3 +58,24 @@ def test_a_mean_leaves_out_sequences_without_the_score():
     mean = metrics.mean_scores(scores)
     assert (mean.auc, mean.absence_reported) == pytest.approx((0.3, 1))
     assert math.isnan(mean.confident_and_right)
+
+
+# A frame: how far the box is off the truth, whether it is reported as tracked, and its annotation.
+frames = st.tuples(st.sampled_from([0, 5, 6, 8, 9, 50]), st.booleans(), st.sampled_from("bba?"))
+
+
+@given(st.lists(st.lists(frames, min_size=1, max_size=9).map(lambda run: run * 5), min_size=1))
+def test_strayed_and_followed_equal_a_count_of_frames(runs):
+    # Two 10 px squares have an IoU above 0.3 up to 5 px apart, and below 0.1 from 9 px.
+    wrong = [
+        sum(on and (kind == "a" or (kind == "b" and off >= 9)) for off, on, kind in run)
+        for run in runs
+    ]
+    rows = [(number, *frame) for number, run in enumerate(runs) for frame in run]
+    followed = [on and off <= 5 for _, off, on, kind in rows if kind == "b"]
+    numbers, offsets, tracked, kinds = map(np.array, zip(*rows, strict=True))
+    truth = np.where((kinds == "b")[:, None], [0, 0, 10, 10], np.nan)
+    found = np.array([[offset, 0, 10, 10] for offset in offsets])
+    scores = metrics.score(found, tracked, tracked * 1.0, truth, kinds == "a", numbers)
+    assert scores.strayed == pytest.approx(np.mean([count >= 10 for count in wrong]))
+    assert scores.followed == pytest.approx(metrics.mean(followed), nan_ok=True)

@@ -28,3 +28,21 @@ def test_spatial_has_twelve_boxes():
     assert boxes[0] == pytest.approx((96, 50, 40, 20))
     assert boxes[4] == pytest.approx((96, 48, 44, 22))  # the far corner stays
     assert boxes[8] == pytest.approx((104, 52, 32, 16))
+
+
+@given(st.sampled_from(PROTOCOLS), st.integers(2, 9))
+def test_shifted_starts_lie_close_around_each_runs_box(protocol, count):
+    truth = np.tile(BOX, (22, 1))
+    plain, shifted = starts(truth, protocol), starts(truth, protocol, count=count)
+    assert len(shifted) == count * len(plain)
+    for index, run in enumerate(plain):
+        frames, boxes = zip(*shifted[index * count : (index + 1) * count], strict=True)
+        assert set(frames) == {run.frames}
+        assert len(set(boxes)) == count
+        assert np.mean(boxes, axis=0) == pytest.approx(run.box)
+        assert all(0.88 < box.iou(run.box) < 0.95 for box in boxes)
+
+
+def test_no_starts_are_refused():
+    with pytest.raises(ValueError, match="starts must be at least 1; got 0"):
+        starts(np.array([BOX]), count=0)

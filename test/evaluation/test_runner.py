@@ -89,6 +89,25 @@ def test_a_tracker_is_told_the_footages_time_whatever_the_stride():
     assert stamps == [0.25, 1.0, 1.75]
 
 
+@pytest.mark.parametrize(("wrong", "strayed"), [(9, 0), (10, 0.5)])
+def test_each_start_strays_by_itself(wrong, strayed):
+    sequence = generated(wrong + 1)
+
+    class Stray:
+        """From a box too far left it is wrong in every frame, and else in all but the first."""
+
+        def start(self, image, box, stamp):
+            self.reports = box.x < sequence.boxes[0, 0]
+
+        def update(self, image, stamp):
+            state, self.reports = State.TRACKING if self.reports else State.LOST, True
+            return Estimate(Box(0, 0, 1, 1), 1.0, state)
+
+    (result,) = evaluate(Contender("stray", Stray), [sequence], starts=4)
+    assert len(result.frames) == 4 * (wrong + 1)
+    assert result.scores.strayed == strayed
+
+
 def test_a_tracker_is_named_with_settings():
     assert parse_tracker("CSK: recover=False, kernel=linear,learning-rate=.1,") == (
         "csk",

@@ -14,6 +14,15 @@ def images(folder, count, name="{:04}.jpg", first=1):
         cv2.imwrite(str(folder / name.format(number)), np.full((8, 8, 3), number % 256, np.uint8))
 
 
+def video(folder, count):
+    writer = cv2.VideoWriter(
+        str(folder / "video.avi"), cv2.VideoWriter_fourcc(*"MJPG"), 7, (32, 16)
+    )
+    for _ in range(count):
+        writer.write(np.zeros((16, 32, 3), np.uint8))
+    writer.release()
+
+
 def write(path, text):
     path.parent.mkdir(parents=True, exist_ok=True)
     path.write_text(text)
@@ -40,6 +49,7 @@ def test_otb_with_its_oddities(tmp_path):
     write(tmp_path / "Human4/groundtruth_rect.2.txt", BOX * 2)
     david, football, human = find_sequences(tmp_path)
     assert david.boxes[0].tolist() == [10, 20, 30, 40]
+    assert david.rate == 30
     assert shown(david) == [300 - 256, 301 - 256, 302 - 256]
     assert shown(football) == [1, 2]
     assert (human.name, shown(human)) == ("Human4-2", [9, 10])
@@ -51,17 +61,14 @@ def test_david_cut_to_its_annotation(tmp_path):
 
 
 def test_several_tracks_in_a_video(tmp_path):
-    video = cv2.VideoWriter(
-        str(tmp_path / "video.avi"), cv2.VideoWriter_fourcc(*"MJPG"), 30, (32, 16)
-    )
-    for _ in range(3):
-        video.write(np.zeros((16, 32, 3), np.uint8))
-    video.release()
+    video(tmp_path, 3)
     write(tmp_path / "groundtruth_rect.1.txt", BOX * 3)
     write(tmp_path / "GroundTruth_Rect.2.TXT", "0,0,0,0\n" + BOX * 2)
     first, second = sorted(find_sequences(tmp_path), key=lambda sequence: sequence.name)
     assert (first.name, second.name) == (f"{tmp_path.name}-1", f"{tmp_path.name}-2")
     assert [image.shape for image in second.frames()] == [(16, 32, 3)] * 3
+    assert first.rate == 7
+    assert first.footage == second.footage == tmp_path / "video.avi"
 
 
 @pytest.mark.parametrize(("kind", "start"), [("UAV123", 415), ("UAV123_10fps", 139)])
@@ -74,6 +81,7 @@ def test_uav123_parts(tmp_path, kind, start):
     assert shown(one) == shown(simulated) == [1, 2]
     assert shown(two) == [start % 256, start % 256 + 1]
     assert two.absent.tolist() == [False, True]
+    assert two.rate == (10 if "10fps" in kind else 30)
 
 
 def test_uav20l_is_read_when_named(tmp_path):
@@ -93,6 +101,16 @@ def test_vot(tmp_path, inner):
     assert shown(ants) == [1, 2]
 
 
+@pytest.mark.parametrize(
+    ("line", "rate"), [("fps=25", 25), ("fps = 12.5\r", 12.5), ("fps=0", 30), ("fps=?", 30)]
+)
+def test_vot_states_its_rate(tmp_path, line, rate):
+    images(tmp_path, 1)
+    write(tmp_path / "groundtruth.txt", BOX)
+    write(tmp_path / "sequence", f"format=default\n{line}\nname=ants\n")
+    assert find_sequences(tmp_path)[0].rate == rate
+
+
 def test_got10k_and_lasot_flag_absence(tmp_path):
     got, lasot = tmp_path / "got/val/GOT-10k_Val_000001", tmp_path / "lasot/cat/cat-1"
     images(got, 3, "{:08}.jpg")
@@ -107,6 +125,7 @@ def test_got10k_and_lasot_flag_absence(tmp_path):
     assert (second.absent.tolist(), second.boxes[0, 0]) == ([False, True, True], 10)
     assert np.isnan(second.boxes[1:]).all()
     assert shown(first) == shown(second) == [1, 2, 3]
+    assert (first.rate, second.rate) == (10, 30)
 
 
 def test_imagenet_vid(tmp_path):
@@ -126,6 +145,26 @@ def test_footage_and_annotation_must_be_as_long(tmp_path, frames, rows):
     otb(tmp_path, frames, rows)
     with pytest.raises(ValueError, match=f"{frames} frames, but its annotation has {rows}"):
         shown(find_sequences(tmp_path)[0])
+
+
+@pytest.mark.parametrize("make", [images, video])
+def test_a_track_ends_after_its_last_box_and_its_length_is_still_checked(tmp_path, make):
+    gone = "NaN,NaN,NaN,NaN\n"
+    make(tmp_path, 8)
+    write(tmp_path / "groundtruth_rect.txt", BOX + gone * 2 + BOX + gone * 4)
+    for after, length in [(0, 4), (2, 6), (4, 8), (150, 8), (None, 8)]:
+        (track,) = find_sequences(tmp_path, after=after)
+        assert len(track.boxes) == len(track.absent) == len(shown(track)) == length
+    for rows in (7, 9):
+        write(tmp_path / "groundtruth_rect.txt", BOX + gone * (rows - 1))
+        with pytest.raises(ValueError, match=f"8 frames, but its annotation has {rows}"):
+            shown(find_sequences(tmp_path, after=1)[0])
+    with pytest.raises(ValueError, match="after must be at least 0"):
+        find_sequences(tmp_path, after=-1)
+
+
+def test_pets_is_filmed_at_7_hz(data):
+    assert {each.rate for each in find_sequences(data / "people/PETS09-S2L1")} == {7}
 
 
 def test_choosing_by_name(tmp_path):
