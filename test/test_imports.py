@@ -20,7 +20,7 @@ PACKAGE = "circulant_tracker_ros"
 LAYERS = [
     {"arrays", "box", "extras", "settings"},
     {"media"},
-    {"correlation"},
+    {"correlation", "networks"},
     {"backends"},
     {"tracking"},
     {"__init__", "evaluation", "guidance"},

@@ -1,0 +1,42 @@
+"""The identity embedder: a unit vector for what a box shows."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from pathlib import Path
+
+import numpy as np
+
+from ..arrays import Floats
+from ..box import Box
+from ..media.frame import Frame
+from .runtime import Network
+
+SHIPPED = Path(__file__).with_name("embedder.onnx")
+WIDTH, HEIGHT = 32, 64  # px; every crop is stretched to this
+CONTEXT = 1.1  # a crop's side, in boxes
+LENGTH = 128  # of a vector
+INPUT, OUTPUT = "pixels", "vectors"
+
+
+class Embedder:
+    """Views of one thing give vectors with a high dot product, and other things a low one."""
+
+    def __init__(self, weights: Path = SHIPPED) -> None:
+        self._network = Network(weights, "embedder")
+        shape = self._run(np.zeros((1, 3, HEIGHT, WIDTH), np.float32)).shape
+        if shape != (1, LENGTH):
+            raise ValueError(f"the embedder {weights} gives {shape}, not {(1, LENGTH)}")
+
+    def describe(self, frame: Frame, boxes: Sequence[Box]) -> Floats:
+        """One row of length 1 for each box."""
+        if not boxes:
+            return np.zeros((0, LENGTH), np.float32)
+        pixels = np.empty((len(boxes), 3, HEIGHT, WIDTH), np.float32)
+        for planes, box in zip(pixels, boxes, strict=True):
+            planes[:] = frame.crop(box.scaled(CONTEXT), (WIDTH, HEIGHT)).transpose(2, 0, 1)
+        vectors = self._run(pixels)
+        return np.asarray(vectors / (np.linalg.norm(vectors, axis=1, keepdims=True) + 1e-12))
+
+    def _run(self, pixels: Floats) -> Floats:
+        return self._network.run({INPUT: pixels}, (OUTPUT,))[0]
