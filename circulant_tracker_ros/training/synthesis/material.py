@@ -1,0 +1,80 @@
+"""The real pictures that synthesis starts from: photographs, and cut-outs with transparency."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+from typing import NamedTuple
+
+import cv2
+import numpy as np
+import torch
+from torch import Tensor
+
+from ...arrays import Pixels
+
+PHOTO_SIDE = 320
+CUTOUT_SIDE = 64
+FRAMES_A_VIDEO = 2
+PICTURES = (".jpg", ".jpeg", ".png")
+VIDEOS = (".mp4", ".mkv", ".avi", ".mov")
+
+
+class Material(NamedTuple):
+    photos: Tensor  # 8-bit, count x 3 x PHOTO_SIDE x PHOTO_SIDE
+    cutouts: Tensor  # 8-bit, count x 4 x CUTOUT_SIDE x CUTOUT_SIDE, each stretched to fill that
+
+
+def read_material(photos: Iterable[Path], cutouts: Iterable[Path]) -> Material:
+    """From folders of pictures and videos, and folders of PNG files with transparency."""
+    photos = list(photos)
+    found = [
+        cv2.resize(picture, (PHOTO_SIDE, PHOTO_SIDE), interpolation=cv2.INTER_AREA)
+        for path in _files(photos, PICTURES + VIDEOS)
+        for picture in _pictures(path)
+    ]
+    if not found:
+        raise ValueError(f"there are no pictures or videos in {', '.join(map(str, photos))}")
+    shapes = [shape for path in _files(cutouts, (".png",)) if (shape := _cutout(path)) is not None]
+    # A plain square is a cut-out too, so there is always one.
+    shapes.append(np.full((CUTOUT_SIDE, CUTOUT_SIDE, 4), 255, np.uint8))
+    return Material(_stacked(found), _stacked(shapes))
+
+
+def _stacked(pictures: list[Pixels]) -> Tensor:
+    return torch.as_tensor(np.stack(pictures)).permute(0, 3, 1, 2).contiguous()
+
+
+def _files(folders: Iterable[Path], suffixes: tuple[str, ...]) -> Iterator[Path]:
+    for folder in folders:
+        yield from sorted(path for path in folder.rglob("[!.]*") if path.suffix.lower() in suffixes)
+
+
+def _pictures(path: Path) -> Iterator[Pixels]:
+    if path.suffix.lower() in PICTURES:
+        picture = cv2.imread(str(path))
+        if picture is None:
+            raise ValueError(f"{path} is not a picture that OpenCV reads")
+        yield picture
+        return
+    video = cv2.VideoCapture(str(path))
+    length = int(video.get(cv2.CAP_PROP_FRAME_COUNT))
+    for index in range(FRAMES_A_VIDEO):
+        video.set(cv2.CAP_PROP_POS_FRAMES, index * length // FRAMES_A_VIDEO)
+        read, frame = video.read()
+        if read:
+            yield frame
+    video.release()
+
+
+def _cutout(path: Path) -> Pixels | None:
+    """The opaque part of a picture, unless it has no transparency or is a mere line drawing."""
+    picture = cv2.imread(str(path), cv2.IMREAD_UNCHANGED)
+    if picture is None or picture.shape[2:] != (4,) or picture.dtype != np.uint8:
+        return None
+    x, y, width, height = cv2.boundingRect((picture[..., 3] > 127).astype(np.uint8))
+    if min(width, height) < CUTOUT_SIDE / 2:
+        return None
+    part = picture[y : y + height, x : x + width]
+    small = cv2.resize(part, (CUTOUT_SIDE, CUTOUT_SIDE), interpolation=cv2.INTER_AREA)
+    return small if small[..., 3].mean() > 0.3 * 255 else None
