@@ -20,7 +20,6 @@ from .sampling import Atlas, places
 from .sprites import Sprites, over
 
 VIEWS = 6
-_CHUNK = 256  # things or places made at once
 _PLACE = (160, 160)
 
 
@@ -60,7 +59,7 @@ class World:
         """Groups x size different things, each group of much the same colours."""
         distances = (self._looks[self.pick(groups), None] - self._looks).norm(dim=2)
         blurred = distances * factor(0.3, groups, self.count)
-        return blurred.topk(size, largest=False).indices
+        return torch.topk(blurred, size, largest=False).indices
 
     def layer(self, things: Tensor, boxes: Tensor, size: tuple[int, int]) -> Tensor:
         """Any view of each thing, at its box on a clear picture."""
@@ -93,7 +92,9 @@ def _looks(sprites: Sprites) -> Tensor:
 
 
 def _chunks(count: int) -> list[int]:
-    return [min(_CHUNK, count - done) for done in range(0, count, _CHUNK)]
+    """How many to make at once. A GPU wants 256, whose rays take gigabytes."""
+    most = 256 if torch.empty(0).is_cuda else 4
+    return [min(most, count - done) for done in range(0, count, most)]
 
 
 def _surface(photos: Atlas, count: int) -> Tensor:

@@ -1,0 +1,104 @@
+"""Gradient descent for small convolutional networks, on examples that are made on the device."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+
+import torch
+from torch import Tensor, nn
+from tqdm import tqdm
+
+MUON_RATE, MUON_DECAY, MOMENTUM = 0.02, 0.02, 0.92
+ADAM_RATE = 3e-3
+_REHEARSALS = 3  # steps before a CUDA graph is recorded, in which torch sets up its buffers
+
+
+def descend(network: nn.Module, loss: Callable[[], Tensor], steps: int) -> None:
+    """Train in place, with a progress bar. `loss` makes a new batch at each call."""
+    network.train().to(memory_format=torch.channels_last)  # type: ignore[call-overload]
+    torch.backends.cudnn.benchmark = torch.backends.cuda.matmul.allow_tf32 = True
+    losses = Descent(network, loss).run(step / steps for step in range(steps))
+    mean = 0.0
+    with tqdm(losses, "training", steps, mininterval=1) as bar:
+        for step, value in enumerate(bar):
+            mean += (float(value) - mean) / min(step + 1, 200)
+            bar.set_postfix_str(f"loss {mean:.3f}", refresh=False)
+
+
+class Descent:
+    """Muon (Jordan et al. 2024) for the hidden 3 x 3 convolutions, and AdamW for the rest."""
+
+    def __init__(self, network: nn.Module, loss: Callable[[], Tensor]) -> None:
+        self._loss = loss
+        weights = list(network.parameters())
+        self._kernels = [each for each in weights if _is_hidden_kernel(each)]
+        self._velocities = [torch.zeros_like(each) for each in self._kernels]
+        self._cuda = weights[0].is_cuda
+        # Rates are tensors, so that a recorded graph sees them change.
+        self._pace, self._adam_rate = weights[0].new_zeros(()), weights[0].new_zeros(())
+        self._adam = torch.optim.AdamW(
+            [each for each in weights if not _is_hidden_kernel(each)],
+            self._adam_rate if self._cuda else 0.0,
+            (0.9, 0.98),
+            weight_decay=0.02,
+            capturable=self._cuda,
+        )
+        self._network = network
+
+    def run(self, progress: Iterator[float]) -> Iterator[Tensor]:
+        """Take a step for each share of the run that is done, and give its loss."""
+        step = self._recorded() if self._cuda else self._step
+        for done in progress:
+            pace = min(0.05 + done / 0.02, 1, (1 - done) / 0.7)
+            self._pace.fill_(pace)
+            self._adam_rate.fill_(pace * ADAM_RATE)
+            if not self._cuda:
+                self._adam.param_groups[0]["lr"] = pace * ADAM_RATE
+            yield step()
+
+    def _recorded(self) -> Callable[[], Tensor]:
+        """A step is thousands of small kernels, which take longer to launch than to run."""
+        stream = torch.cuda.Stream()  # type: ignore[no-untyped-call]
+        torch.cuda.synchronize()
+        with torch.cuda.stream(stream):
+            for _ in range(_REHEARSALS):
+                self._step()
+        torch.cuda.synchronize()
+        graph = torch.cuda.CUDAGraph()
+        with torch.cuda.graph(graph, stream=stream):
+            loss = self._step()
+
+        def replay() -> Tensor:
+            graph.replay()
+            return loss
+
+        return replay
+
+    def _step(self) -> Tensor:
+        self._network.zero_grad()
+        loss = self._loss()
+        loss.backward()  # type: ignore[no-untyped-call]
+        nn.utils.clip_grad_norm_(self._network.parameters(), 5)
+        self._adam.step()
+        rate = MUON_RATE * self._pace
+        with torch.no_grad():
+            for kernel, velocity in zip(self._kernels, self._velocities, strict=True):
+                assert kernel.grad is not None
+                velocity.lerp_(kernel.grad, 1 - MOMENTUM)
+                direction = orthogonalised(kernel.grad.lerp(velocity, MOMENTUM).flatten(1))
+                kernel.sub_(rate * (direction.view(kernel.shape) + MUON_DECAY * kernel))
+        return loss.detach()
+
+
+def orthogonalised(matrix: Tensor) -> Tensor:
+    """The same singular vectors, with singular values near 1, by Newton-Schulz iteration."""
+    matrix = matrix / (matrix.norm() + 1e-12)
+    for _ in range(5):
+        gram = matrix @ matrix.T
+        polynomial = torch.addmm(gram, gram, gram, beta=-4.775, alpha=2.0315)
+        matrix = torch.addmm(matrix, polynomial, matrix, beta=3.4445)
+    return matrix
+
+
+def _is_hidden_kernel(weight: Tensor) -> bool:
+    return weight.shape[2:] == (3, 3) and weight.shape[1] > 4

@@ -1,0 +1,1 @@
+"""Training the identity embedder."""

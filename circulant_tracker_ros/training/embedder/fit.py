@@ -1,0 +1,41 @@
+"""The embedder's loss and training."""
+
+from __future__ import annotations
+
+import torch
+from torch import Tensor
+from torch.nn import functional
+
+from ..descent import descend
+from ..synthesis.material import Material
+from ..synthesis.world import World
+from .examples import SHARES, SPRITE, Batch, Hardships, batch
+from .network import MASK, EmbedderNetwork
+
+TEMPERATURE = 0.06  # at 0.13 a ridge classifier on the vectors does clearly worse
+MASK_WEIGHT = 2.0
+
+
+def fit(network: EmbedderNetwork, material: Material, things: int, scenes: int, steps: int) -> None:
+    """Train in place, on torch's default device."""
+    world = World(material, things, SHARES, SPRITE)
+    descend(network, lambda: _loss(network, batch(world, scenes, Hardships())), steps)
+
+
+def contrastive_loss(vectors: Tensor, names: Tensor) -> Tensor:
+    """Each pair of one identity against all of the first one's negatives (InfoNCE)."""
+    vectors = functional.normalize(vectors.float(), dim=1)
+    logits = vectors @ vectors.T / TEMPERATURE
+    same = names[:, None] == names
+    rivals = logits.masked_fill(same, -torch.inf).logsumexp(dim=1, keepdim=True)
+    pairs = same & ~torch.eye(len(names), dtype=torch.bool)
+    return (functional.softplus(rivals - logits) * pairs).sum() / pairs.sum()
+
+
+def _loss(network: EmbedderNetwork, examples: Batch) -> Tensor:
+    pixels = examples.pixels.contiguous(memory_format=torch.channels_last)
+    with torch.autocast(pixels.device.type, torch.bfloat16, enabled=pixels.is_cuda):
+        vectors, logits = network.with_mask(pixels)
+    mask = functional.adaptive_avg_pool2d(examples.mask, MASK)
+    mask_loss = functional.binary_cross_entropy_with_logits(logits.float(), mask)
+    return contrastive_loss(vectors, examples.names) + MASK_WEIGHT * mask_loss

@@ -1,0 +1,82 @@
+"""The embedder: plain convolutions, which OpenCV runs fastest, and a gate on the background."""
+
+from __future__ import annotations
+
+import copy
+import warnings
+from pathlib import Path
+
+import torch
+from torch import Tensor, nn
+
+from ...networks.embedder import HEIGHT, INPUT, LENGTH, OUTPUT, WIDTH
+from ..synthesis.camera import ycrcb
+
+MASK = (HEIGHT // 4, WIDTH // 4)
+_ROWS, _COLUMNS = HEIGHT // 8, WIDTH // 8  # of the last grid
+_VALUES = 96  # for each of its rows
+
+
+def _layer(inputs: int, outputs: int, stride: int = 1, kernel: int = 3) -> nn.Sequential:
+    convolution = nn.Conv2d(inputs, outputs, kernel, stride, kernel // 2, bias=False)
+    return nn.Sequential(convolution, nn.BatchNorm2d(outputs), nn.ReLU(inplace=True))
+
+
+class EmbedderNetwork(nn.Module):
+    colours: Tensor
+
+    def __init__(self, small: bool = False) -> None:
+        super().__init__()
+        channels, blocks = (48, 2) if small else (64, 3)
+        # Chroma is faint beside brightness, so it is amplified.
+        matrix = ycrcb(torch.eye(3)).T * torch.tensor((1 / 64, 1 / 12, 1 / 12))[:, None]
+        self.register_buffer("colours", matrix[..., None, None].contiguous())
+        self.stem = nn.Sequential(
+            _layer(3, 16, 2), _layer(16, 32, 2), _layer(32, 32), _layer(32, channels, 2)
+        )
+        self.blocks = nn.ModuleList(_layer(channels, channels) for _ in range(blocks))
+        self.values = _layer(channels, _VALUES, kernel=1)
+        self.gate = nn.Conv2d(channels, _VALUES, 1)
+        self.head = nn.Sequential(
+            nn.Flatten(), nn.Linear(_VALUES * _ROWS, LENGTH), nn.BatchNorm1d(LENGTH)
+        )
+        self.outline = nn.Sequential(nn.Conv2d(channels, 4, 1), nn.PixelShuffle(2))
+
+    def forward(self, pixels: Tensor) -> Tensor:
+        """From BGR values of 0 to 255 to vectors, of any length."""
+        return self._vectors(self._features(pixels))
+
+    def with_mask(self, pixels: Tensor) -> tuple[Tensor, Tensor]:
+        """The vectors, and for training the logits of where the subject is."""
+        features = self._features(pixels)
+        return self._vectors(features), self.outline(features)
+
+    def export(self, path: Path) -> None:
+        """Write the network as ONNX."""
+        with warnings.catch_warnings(), torch.device("cpu"):
+            warnings.simplefilter("ignore")  # the newer exporter cannot write opset 11
+            torch.onnx.export(
+                copy.deepcopy(self).cpu().eval(),
+                (torch.zeros(1, 3, HEIGHT, WIDTH),),
+                str(path),
+                input_names=[INPUT],
+                output_names=[OUTPUT],
+                dynamic_axes={INPUT: {0: "count"}, OUTPUT: {0: "count"}},
+                opset_version=11,
+                dynamo=False,
+            )
+
+    def _features(self, pixels: Tensor) -> Tensor:
+        # Half precision would round away the tint of dark clothes.
+        with torch.autocast(pixels.device.type, enabled=False):
+            planes = nn.functional.conv2d(pixels, self.colours)
+        features: Tensor = self.stem(planes)
+        for block in self.blocks:
+            features = features + block(features)
+        return features
+
+    def _vectors(self, features: Tensor) -> Tensor:
+        """Rows are pooled, since a thing that turns keeps its top and bottom but not its sides."""
+        gated = self.values(features) * self.gate(features).sigmoid()
+        vectors: Tensor = self.head(nn.functional.avg_pool2d(gated, (1, _COLUMNS)))
+        return vectors

@@ -1,0 +1,72 @@
+import numpy as np
+import pytest
+from click.testing import CliRunner
+from scenes import TARGET, scene
+
+from circulant_tracker_ros.cli.main import main
+from circulant_tracker_ros.media.frame import ArrayFrame
+from circulant_tracker_ros.networks.embedder import CONTEXT, HEIGHT, WIDTH, Embedder
+
+torch = pytest.importorskip("torch", reason="training needs torch")
+
+from circulant_tracker_ros.training.descent import descend, orthogonalised  # noqa: E402
+from circulant_tracker_ros.training.embedder.fit import TEMPERATURE, contrastive_loss  # noqa: E402
+from circulant_tracker_ros.training.embedder.network import EmbedderNetwork  # noqa: E402
+
+
+def train(*arguments):
+    return CliRunner().invoke(main, ["train-embedder", *map(str, arguments)])
+
+
+def test_the_embedder_runs_what_the_command_trains(photos, tmp_path):
+    out = tmp_path / "embedder.onnx"
+    result = train(photos, "--things", 16, "--scenes", 1, "--steps", 3, "--out", out)
+    assert result.exit_code == 0, result.output
+    here, there = Embedder(out).describe(ArrayFrame(scene(TARGET)), [TARGET, TARGET.moved(60, 0)])
+    assert here @ there < here @ here == pytest.approx(1)
+
+
+def test_a_folder_without_pictures_is_refused(tmp_path):
+    result = train(tmp_path, "--out", tmp_path / "embedder.onnx")
+    assert result.exit_code == 1
+    assert "there are no pictures or videos in" in result.output
+
+
+def test_opencv_computes_what_torch_does(tmp_path):
+    torch.manual_seed(0)
+    network, frame = EmbedderNetwork(), ArrayFrame(scene(TARGET))
+    network(255 * torch.rand(8, 3, HEIGHT, WIDTH))  # gives the batch norms something to fold
+    network.export(tmp_path / "embedder.onnx")
+    crop = torch.from_numpy(frame.crop(TARGET.scaled(CONTEXT), (WIDTH, HEIGHT)))
+    with torch.no_grad():
+        truth = network.eval()(crop.permute(2, 0, 1)[None].float())[0].numpy()
+    seen = Embedder(tmp_path / "embedder.onnx").describe(frame, [TARGET])[0]
+    assert seen == pytest.approx(truth / np.linalg.norm(truth), abs=1e-4)
+
+
+def test_the_loss_of_two_pairs_is_a_cross_entropy():
+    torch.manual_seed(0)
+    vectors = torch.nn.functional.normalize(torch.randn(4, 8), dim=1)
+    logits = (vectors @ vectors.T / TEMPERATURE).fill_diagonal_(-torch.inf)
+    truth = torch.nn.functional.cross_entropy(logits, torch.tensor([1, 0, 3, 2]))
+    assert torch.allclose(contrastive_loss(vectors, torch.tensor([7, 7, 9, 9])), truth)
+
+
+def test_orthogonalising_keeps_the_singular_vectors_and_evens_the_values():
+    torch.manual_seed(0)
+    matrix = torch.randn(8, 40) * torch.logspace(0, -1, 8)[:, None]
+    left, _, right = torch.linalg.svd(matrix, full_matrices=False)
+    assert (left.T @ orthogonalised(matrix) @ right.T - torch.eye(8)).abs().max() < 0.35
+
+
+def test_descent_recovers_a_convolution():
+    torch.manual_seed(0)
+    truth, network = (torch.nn.Conv2d(8, 8, 3) for _ in range(2))
+
+    def loss():
+        pictures = torch.randn(8, 8, 8, 8)
+        return (network(pictures) - truth(pictures).detach()).square().mean()
+
+    before = loss().item()
+    descend(network, loss, 200)
+    assert loss().item() < before / 100
