@@ -25,6 +25,7 @@ COMMANDS = {
     "import-weights": "Convert a network of CFNet's authors.",
     "export": "Write CFNet's embedding as ONNX.",
     "train-refiner": "Train the network that corrects the box in hybrid.",
+    "train-open-refiner": "Train that network on invented examples, with no labels.",
     "train-embedder": "Train the network that tells one thing from another.",
     "calibrate": "Fit a backend's confidence to annotated footage.",
 }

@@ -10,23 +10,33 @@ from torch.nn.functional import binary_cross_entropy_with_logits
 from torch.utils.data import DataLoader
 
 from ...backends.hybrid.view import KEY, LOG_ERROR, SHARPNESS
+from ..descent import descend
+from ..synthesis.material import Material
+from ..synthesis.world import World
 from .examples import Example, Examples
+from .invented import SHARES, SPRITE, Invented, Mix
 from .network import RefinerNetwork
 
 BATCH = 32
 
 
 def _iou(a: Tensor, b: Tensor) -> Tensor:
-    shared = (torch.minimum(a[:, 2:], b[:, 2:]) - torch.maximum(a[:, :2], b[:, :2])).relu().prod(1)
-    area_a, area_b = ((edges[:, 2:] - edges[:, :2]).relu().prod(1) for edges in (a, b))
-    return shared / (area_a + area_b - shared)
+    shared = _area(torch.maximum(a[:, :2], b[:, :2]), torch.minimum(a[:, 2:], b[:, 2:]))
+    return shared / (_area(a[:, :2], a[:, 2:]) + _area(b[:, :2], b[:, 2:]) - shared)
 
 
-def loss_and_iou(network: RefinerNetwork, batch: Example, half: bool) -> tuple[Tensor, Tensor]:
+def _area(low: Tensor, high: Tensor) -> Tensor:
+    width, height = (high - low).relu().unbind(1)
+    return width * height  # the gradient of `prod` cannot be recorded in a CUDA graph
+
+
+def loss_and_iou(
+    network: RefinerNetwork, batch: Example | tuple[Tensor, ...], half: bool
+) -> tuple[Tensor, Tensor]:
     """The batch's loss, and the mean IoU of its corrected boxes."""
     first, places, pixels, chance, truth, present = map(torch.as_tensor, batch)
     first, pixels = (x.contiguous(memory_format=torch.channels_last) for x in (first, pixels))
-    with torch.autocast("cpu", enabled=half):
+    with torch.autocast(pixels.device.type, torch.bfloat16, enabled=half):
         template = network.remember(network.embed(first)[1], places)
         votes, verdict, _ = network(pixels, chance, SHARPNESS * template[..., :KEY].mT, template)
     edges, verdict = votes.sum(dim=2), verdict.float()
@@ -55,3 +65,12 @@ def fit(network: RefinerNetwork, examples: Examples, steps: int, half: bool) -> 
         torch.nn.utils.clip_grad_norm_(network.parameters(), 2)
         optimizer.step()
         yield float(iou)
+
+
+def fit_invented(
+    network: RefinerNetwork, material: Material, things: int, batch: int, steps: int
+) -> None:
+    """Train in place, on torch's default device."""
+    examples = Invented(World(material, things, SHARES, SPRITE), Mix())
+    half = material.photos.is_cuda
+    descend(network, lambda: loss_and_iou(network, examples.batch(batch), half)[0], steps)
