@@ -6,6 +6,7 @@ import numpy as np
 from ..arrays import Floats
 from ..box import Box
 from ..media.frame import Frame
+from .calibrations import shipped_calibration
 from .kernel_filter import KernelFilter, KernelSettings
 
 _CENTRED = np.linspace(-0.5, 0.5, 256, dtype=np.float32)
@@ -17,4 +18,4 @@ def _pixels(frame: Frame, region: Box, shape: tuple[int, int]) -> Floats:
 
 
 def create_csk(settings: KernelSettings) -> KernelFilter:
-    return KernelFilter(settings, _pixels, cell_px=1)
+    return KernelFilter(settings, _pixels, 1, shipped_calibration("csk"))

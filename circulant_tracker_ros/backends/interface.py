@@ -2,38 +2,49 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator, Mapping, Sequence
+from types import MappingProxyType
 from typing import Any, NamedTuple, Protocol
 
 from ..box import Box
 from ..media.frame import Frame
 
 
-class Match(NamedTuple):
-    """The best place for the target in one search window."""
+class Candidate(NamedTuple):
+    """A place where the target may be."""
 
     box: Box
     peak: float  # the filter's response there, on the backend's own scale
     sample: Any = None  # whatever the backend wants back in `refine` and `learn`
-    cues: tuple[float, ...] = ()  # from `refine`: further evidence for the match; more is better
+    cues: Mapping[str, float] = MappingProxyType({})  # from `refine`; more is better
 
 
 class Backend(Protocol):
     """An appearance model. It keeps no position: the caller says where to look.
 
-    Only `start` and `learn` change the model, so the rest may be tried in many places.
+    Only `start` and `learn` change it, so the rest may be tried in any place and order.
     """
+
+    @property
+    def cues(self) -> tuple[str, ...]:
+        """The names of the cues that every refined candidate has."""
+
+    @property
+    def calibration(self) -> Mapping[str, Any]:
+        """How to weigh the cues, as `calibrate` stored it with the backend's weights."""
 
     def start(self, frame: Frame, box: Box) -> None:
         """Forget everything, and learn the target in this box."""
 
-    def locate(self, frame: Frame, guess: Box, wide: bool = False) -> Match:
-        """Search one window around a guess. `wide` says that its middle is no likelier."""
+    def locate(self, frame: Frame, guesses: Sequence[Box]) -> list[Iterator[Candidate]]:
+        """Search a window around each guess. Each gives its peaks on demand, the best first."""
 
-    def reach(self, box: Box) -> tuple[float, float]:
-        """The width and height of the area in which a wide `locate` finds the target's centre."""
+    def refine(self, frame: Frame, candidate: Candidate, last: Candidate | None) -> Candidate:
+        """The work that only a promising candidate deserves, such as measuring its size.
 
-    def refine(self, frame: Frame, match: Match) -> Match:
-        """The work that only a promising match deserves, such as measuring its size."""
+        `last` is the refined candidate of the frame before, if this one carries on from it. Some
+        measurements can then be skipped. Without it, all are made.
+        """
 
-    def learn(self, frame: Frame, match: Match) -> None:
-        """Adapt to a refined match from this frame."""
+    def learn(self, frame: Frame, candidate: Candidate) -> None:
+        """Adapt to a refined candidate from this frame."""

@@ -11,7 +11,8 @@ from ..box import Box
 from ..correlation.features import CELL_PX, cell_features
 from ..media.frame import Frame
 from ..settings import setting
-from .interface import Match
+from .calibrations import shipped_calibration
+from .interface import Candidate
 from .kernel_filter import KernelFilter, KernelSettings
 from .scale_filter import ScaleFilter
 
@@ -37,21 +38,21 @@ class Kcf(KernelFilter):
     """Size changes more slowly than position, so it is measured on every second frame."""
 
     def __init__(self, settings: KcfSettings) -> None:
-        super().__init__(settings, _features, cell_px=0)
+        super().__init__(settings, _features, 0, shipped_calibration("kcf"))
         self._follows_scale = settings.scale
 
     def start(self, frame: Frame, box: Box) -> None:
         super().start(frame, box)
         self._scale = ScaleFilter(frame, box)
-        self._scale_due = self._follows_scale
 
-    def refine(self, frame: Frame, match: Match) -> Match:
-        box, size = self._scale.resize(frame, match.box) if self._scale_due else (match.box, None)
-        return match._replace(box=box, sample=(match.sample, size))
+    def refine(self, frame: Frame, candidate: Candidate, last: Candidate | None) -> Candidate:
+        box, size = candidate.box, None
+        if self._follows_scale and not (last and last.sample[1]):
+            box, size = self._scale.resize(frame, box)
+        return Candidate(box, candidate.peak, (candidate.sample, size))
 
-    def learn(self, frame: Frame, match: Match) -> None:
-        position, size = match.sample
-        super().learn(frame, match._replace(sample=position))
-        if size is not None:
+    def learn(self, frame: Frame, candidate: Candidate) -> None:
+        position, size = candidate.sample
+        super().learn(frame, Candidate(candidate.box, candidate.peak, position))
+        if size:
             self._scale.learn(size, rate=2 * self._settings.learning_rate)
-        self._scale_due = self._follows_scale and not self._scale_due

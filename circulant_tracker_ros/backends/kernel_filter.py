@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import cv2
 from scipy.fft import next_fast_len
@@ -14,11 +15,11 @@ from ..box import Box
 from ..correlation.fourier import rfft2, shifted
 from ..correlation.kernels import KERNELS, Kernel
 from ..correlation.labels import gaussian_label
-from ..correlation.peaks import cyclic_peak
+from ..correlation.peaks import cyclic_peaks
 from ..correlation.windows import WINDOWS, window
 from ..media.frame import Frame
 from ..settings import Settings, setting
-from .interface import Match
+from .interface import Candidate
 
 # Describes a region of a frame on a grid of (rows, columns), as channels x rows x columns.
 Describe = Callable[[Frame, Box, tuple[int, int]], Floats]
@@ -46,7 +47,16 @@ class KernelSettings(Settings):
 class KernelFilter:
     """Follows translation. The grid is fixed at the start, and the window follows the box."""
 
-    def __init__(self, settings: KernelSettings, describe: Describe, cell_px: float) -> None:
+    cues: tuple[str, ...] = ()
+
+    def __init__(
+        self,
+        settings: KernelSettings,
+        describe: Describe,
+        cell_px: float,
+        calibration: Mapping[str, Any],
+    ) -> None:
+        self.calibration = calibration
         self._settings = settings
         self._describe = describe
         self._cell_px = cell_px
@@ -66,31 +76,30 @@ class KernelFilter:
         self._template = self._patch(frame, region)
         self._alpha = self._kernel.train(self._template, self._label, settings.regularization)
 
-    def locate(self, frame: Frame, guess: Box, wide: bool = False) -> Match:
-        region = self._region(guess)
-        patch = self._patch(frame, region)
-        dx, dy, peak = cyclic_peak(self._kernel.detect(self._alpha, self._template, patch))
-        rows, columns = self._shape
-        box = guess.moved(dx * region.width / columns, dy * region.height / rows)
-        return Match(box, peak, (patch, dx, dy))
+    def locate(self, frame: Frame, guesses: Sequence[Box]) -> list[Iterator[Candidate]]:
+        return [self._search(frame, guess) for guess in guesses]
 
-    def reach(self, box: Box) -> tuple[float, float]:
-        region = self._region(box)
-        return 0.45 * region.width, 0.45 * region.height
+    def refine(self, frame: Frame, candidate: Candidate, last: Candidate | None) -> Candidate:
+        return candidate
 
-    def refine(self, frame: Frame, match: Match) -> Match:
-        return match
-
-    def learn(self, frame: Frame, match: Match) -> None:
-        patch, dx, dy = match.sample
+    def learn(self, frame: Frame, candidate: Candidate) -> None:
+        patch, dx, dy = candidate.sample
         if max(abs(dy) / self._shape[0], abs(dx) / self._shape[1]) <= REUSE:
             patch = shifted(patch, self._shape, dx, dy)
         else:
-            patch = self._patch(frame, self._region(match.box))
+            patch = self._patch(frame, self._region(candidate.box))
         alpha = self._kernel.train(patch, self._label, self._settings.regularization)
         rate = self._settings.learning_rate
         self._template += rate * (patch - self._template)
         cv2.accumulateWeighted(alpha, self._alpha, rate)
+
+    def _search(self, frame: Frame, guess: Box) -> Iterator[Candidate]:
+        region = self._region(guess)
+        patch = self._patch(frame, region)
+        rows, columns = self._shape
+        for dx, dy, peak in cyclic_peaks(self._kernel.detect(self._alpha, self._template, patch)):
+            box = guess.moved(dx * region.width / columns, dy * region.height / rows)
+            yield Candidate(box, peak, (patch, dx, dy))
 
     def _region(self, box: Box) -> Box:
         area = self._settings.search_area

@@ -1,8 +1,14 @@
-"""Finding the peak of a response."""
+"""Finding the peaks of a response."""
 
+from collections.abc import Iterator
 from typing import NamedTuple
 
+import cv2
+import numpy as np
+
 from ..arrays import Floats
+
+_NEIGHBOURHOOD = np.ones((3, 3), np.uint8)
 
 
 class Peak(NamedTuple):
@@ -19,10 +25,39 @@ def vertex(left: float, top: float, right: float) -> float:
     return 0.5 * (right - left) / curvature if curvature > 0 else 0.0
 
 
+def summits(response: Floats) -> Iterator[tuple[int, int]]:
+    """The row and column of each local maximum, the highest first.
+
+    The first costs only an argmax. Of the rest, those on the rim are left out: they are slopes.
+    """
+    columns = response.shape[1]
+    highest = int(response.argmax())
+    yield divmod(highest, columns)
+    is_summit = response == cv2.dilate(response, _NEIGHBOURHOOD)
+    is_summit[:: max(len(response) - 1, 1)] = is_summit[:, :: max(columns - 1, 1)] = False
+    places = np.flatnonzero(is_summit)
+    for place in places[np.argsort(-response.take(places), kind="stable")].tolist():
+        if place != highest:
+            yield divmod(place, columns)
+
+
 def cyclic_peak(response: Floats) -> Peak:
     """The sub-cell peak of a response whose index 0, 0 is no shift."""
+    return _cyclic_peak_at(response, *divmod(int(response.argmax()), response.shape[1]))
+
+
+def cyclic_peaks(response: Floats) -> Iterator[Peak]:
+    """That peak, and then the lower ones."""
+    yield cyclic_peak(response)
     rows, columns = response.shape
-    row, column = divmod(int(response.argmax()), columns)
+    lower = summits(np.fft.fftshift(response))
+    next(lower)
+    for row, column in lower:
+        yield _cyclic_peak_at(response, (row - rows // 2) % rows, (column - columns // 2) % columns)
+
+
+def _cyclic_peak_at(response: Floats, row: int, column: int) -> Peak:
+    rows, columns = response.shape
     at = response.item
     top = at(row, column)
     dx = column + vertex(at(row, column - 1), top, at(row, (column + 1) % columns))

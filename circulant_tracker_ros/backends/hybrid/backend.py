@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
@@ -12,9 +13,10 @@ from ...correlation.colour import histograms, target_chance
 from ...correlation.odds import chance
 from ...media.frame import Frame
 from ...settings import Settings, setting
-from ..interface import Match
+from ..calibrations import shipped_calibration
+from ..interface import Candidate
 from ..scale_filter import ScaleFilter, Sizing
-from .locator import Locator, Window, search_region
+from .locator import Locator, Window
 from .refiner import SHIPPED, Opinion, Refiner
 from .view import CONTEXT, MIDDLE, SIZE, View
 
@@ -36,7 +38,6 @@ HOPELESS = -0.5  # a match of lower quality is not worth measuring
 STEADY_QUALITY = 1.2
 STEADY_PEAK = 0.85
 STEADY_IOU = 0.75
-INSIDE = 0.85  # the share of a target that has to be in a window for the filter to find it
 
 _CORE = slice(20, 44), slice(20, 44)  # the pixels of a view that are well inside the box
 
@@ -56,7 +57,10 @@ class _Seen(NamedTuple):
 class Hybrid:
     """Frames take turns: one measures the scale and learns it, and the next learns the rest."""
 
+    cues = "quality", "sharpness", "agreement", "colour", "colour_contrast"
+
     def __init__(self, settings: HybridSettings) -> None:
+        self.calibration = shipped_calibration("hybrid")
         self._refiner = Refiner(Path(settings.refiner or SHIPPED))
 
     def start(self, frame: Frame, box: Box) -> None:
@@ -66,62 +70,58 @@ class Hybrid:
         self._colours = self._first_colours.copy()
         self._chance = target_chance(self._colours)
         self._template = self._refiner.template(view, self._chance.take(view.bins))
-        self._scale_due = True
-        self._last: Match | None = None
+        self._lessons = 0  # since the filter last learnt
 
-    def locate(self, frame: Frame, guess: Box, wide: bool = False) -> Match:
-        return Match(*self._locator.locate(frame, guess, self._chance, wide))
+    def locate(self, frame: Frame, guesses: Sequence[Box]) -> list[Iterator[Candidate]]:
+        return [self._locator.search(frame, guess, self._chance) for guess in guesses]
 
-    def reach(self, box: Box) -> tuple[float, float]:
-        region = search_region(box)
-        return region.width - INSIDE * box.width, region.height - INSIDE * box.height
-
-    def refine(self, frame: Frame, match: Match) -> Match:
-        last, self._last = self._last, None  # it speaks for the very next match only
-        if self._scale_due and last and _is_steady(last, match):
-            box, cues, view = match.box, last.cues, None
+    def refine(self, frame: Frame, candidate: Candidate, last: Candidate | None) -> Candidate:
+        found, scale_due = candidate.box, not (last and last.sample.size)
+        if scale_due and last and _is_steady(last, candidate):
+            box, cues, view = found, last.cues, None
         else:
-            box, cues, view = self._outline(frame, match.box)
+            box, cues, view = self._outline(frame, found)
         size = None
-        if self._scale_due and cues[0] > HOPELESS:
-            box, size = self._scale.resize(frame, Box.around(*box.center, *match.box[2:]))
-        return Match(box, match.peak, _Seen(match.sample, view, match.box, size), cues)
+        if scale_due and cues["quality"] > HOPELESS:
+            box, size = self._scale.resize(frame, Box.around(*box.center, *found[2:]))
+        return Candidate(box, candidate.peak, _Seen(candidate.sample, view, found, size), cues)
 
-    def learn(self, frame: Frame, match: Match) -> None:
-        window, view, found, size = match.sample
-        self._scale_due, self._last = not self._scale_due, match
+    def learn(self, frame: Frame, candidate: Candidate) -> None:
+        window, view, found, size = candidate.sample
+        self._lessons += 1
         if size:
             self._scale.learn(size, SCALE_RATE)
-        if self._scale_due and view:
-            self._locator.learn(window, match.box)
-            seen = histograms(view.bins, match.box.within(found.scaled(CONTEXT), SIZE))
+        elif view and self._lessons >= 2:
+            self._lessons = 0
+            self._locator.learn(window, candidate.box)
+            seen = histograms(view.bins, candidate.box.within(found.scaled(CONTEXT), SIZE))
             self._colours += COLOUR_RATE * (seen - self._colours)
             anchored = self._colours + FIRST_COLOURS * (self._first_colours - self._colours)
             self._chance = target_chance(anchored)
 
-    def _outline(self, frame: Frame, box: Box) -> tuple[Box, tuple[float, ...], View]:
-        """The box as the refiner corrects it, the cues (its quality first), and the view."""
+    def _outline(self, frame: Frame, box: Box) -> tuple[Box, Mapping[str, float], View]:
+        """The box as the refiner corrects it, the cues, and the view."""
         region = box.scaled(CONTEXT)
         view = View(frame.crop(region, (SIZE, SIZE)))
         colours = self._chance.take(view.bins)
         opinion = self._refiner.judge(view, colours, self._template, region)
         inside = float(colours[_CORE].mean())
-        cues = (
-            opinion.quality,
-            -math.log(opinion.errors[0] * opinion.errors[1]),
-            opinion.box.iou(box),
-            inside,
-            inside - float(colours.mean()),
-        )
+        cues = {
+            "quality": opinion.quality,
+            "sharpness": -math.log(opinion.errors[0] * opinion.errors[1]),
+            "agreement": opinion.box.iou(box),
+            "colour": inside,
+            "colour_contrast": inside - float(colours.mean()),
+        }
         return _corrected(box, opinion), cues, view
 
 
-def _is_steady(last: Match, match: Match) -> bool:
+def _is_steady(last: Candidate, candidate: Candidate) -> bool:
     """Whether so little has changed that the refiner would say what it said a frame ago."""
     return (
-        last.cues[0] > STEADY_QUALITY
-        and match.peak > STEADY_PEAK * last.peak
-        and match.box.iou(last.box) > STEADY_IOU
+        last.cues["quality"] > STEADY_QUALITY
+        and candidate.peak > STEADY_PEAK * last.peak
+        and candidate.box.iou(last.box) > STEADY_IOU
     )
 
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Iterator
 from typing import NamedTuple
 
 import cv2
@@ -15,9 +16,10 @@ from ...correlation.confined import train_confined
 from ...correlation.features import CELL_PX, cell_features
 from ...correlation.fourier import irfft2, rfft2, shifted
 from ...correlation.labels import gaussian_label
-from ...correlation.peaks import cyclic_peak
+from ...correlation.peaks import cyclic_peaks
 from ...correlation.windows import window
 from ...media.frame import Frame
+from ..interface import Candidate
 
 CELLS = 32
 AREA = 4.3  # the window's side, in target sides
@@ -47,15 +49,12 @@ class Locator:
         self._filter = train_confined(spectrum, _LABEL, _support(box, region), 0 * spectrum, 0)
         self._conjugate = self._filter.conj()
 
-    def locate(
-        self, frame: Frame, guess: Box, chance: Floats, wide: bool
-    ) -> tuple[Box, float, Window]:
-        """The likeliest box, the filter's response there, and the window to learn from."""
+    def search(self, frame: Frame, guess: Box, chance: Floats) -> Iterator[Candidate]:
+        """The likeliest boxes, each with the filter's response and the window to learn from."""
         region = search_region(guess)
         pixels = _pixels(frame, region)
         features = cell_features(pixels)
-        if not wide:
-            features *= _TAPER
+        features *= _TAPER
         spectrum = rfft2(features)
         response = irfft2((spectrum * self._conjugate).sum(axis=0), _SHAPE)
         # The mean chance of the colours under the box, at each shift.
@@ -63,9 +62,9 @@ class Locator:
         half = cv2.resize(pixels, (2 * CELLS, 2 * CELLS), interpolation=cv2.INTER_NEAREST)
         colour = cv2.blur(chance.take(colour_bins(half)), size).take(_UNCENTRED)
         both = response + colour * (COLOUR * max(float(response.max()), FAINT))
-        dx, dy, _ = cyclic_peak(both if wide else both * _PRIOR)
-        box = guess.moved(dx * region.width / CELLS, dy * region.height / CELLS)
-        return box, response.item(round(dy), round(dx)), Window(region, spectrum)
+        for dx, dy, _ in cyclic_peaks(both * _PRIOR):
+            box = guess.moved(dx * region.width / CELLS, dy * region.height / CELLS)
+            yield Candidate(box, response.item(round(dy), round(dx)), Window(region, spectrum))
 
     def learn(self, seen: Window, box: Box) -> None:
         """Learn from the window that found the box: shifting its spectrum saves a second crop."""
