@@ -3,20 +3,23 @@
 from __future__ import annotations
 
 import logging
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 import torch
+from torch import Tensor
 
 from ...arrays import Floats, Pixels
 from ...box import Box
 from ...correlation.peaks import Peak
 from ...media.frame import Frame
-from ..interface import Match
+from ..calibrations import shipped_calibration
+from ..interface import Candidate
 from .architecture import STRIDE
 from .crops import exemplar_region
 from .devices import choose_device, describe
-from .matcher import Matcher
-from .responses import favoured_peak, height_near, move_prior
+from .matcher import Matcher, fetch
+from .responses import favoured_peaks, height_near, move_prior
 from .settings import CFNetSettings
 from .weights import load_weights
 
@@ -40,10 +43,29 @@ PACES = {"paper": Pace(99, 99, 1, 1), "fast": Pace(12, 4, 3, 8)}
 Stretch = tuple[float, float]  # factors on width and height
 
 
+class _Turn(NamedTuple):
+    """Where a chain of candidates stands in its round of size trials."""
+
+    wait: int = 0  # frames until the next
+    kept: int = 0  # trials that changed nothing
+
+
+class _Seen(NamedTuple):
+    guess: Box
+    response: Floats
+    peak: Peak
+    trials: dict[Stretch, Floats]  # responses around the guess, if `locate` made them ahead
+    next_turn: _Turn = _Turn()
+
+
 class CFNet:
+    cues: tuple[str, ...] = ()
+
     def __init__(self, settings: CFNetSettings) -> None:
         device = choose_device(settings.device)
         weights = load_weights(settings.weights)
+        self.calibration = shipped_calibration("cfnet")
+        self._waits_cost = device.type == "cuda"
         self._motion = settings.motion(weights.tracking)
         self._architecture = weights.network.architecture
         self._pace = PACES[settings.loop]
@@ -69,55 +91,83 @@ class CFNet:
         self._per_pixel = side / box.width, side / box.height
         self._matcher.begin.run([self._crop(frame, box, self._architecture.margin)])
         # Peaks are shares of this one, so that one fit of the confidence serves any weights.
-        self._own_peak = max(float(self._responses(frame, box, [])[0].max()), 1e-6)
-        self._frames = self._trials = self._sizes_due = 0
+        response = self._matcher.search.run([self._crop(frame, box, self._search_cells)])
+        self._own_peak = max(float(response.max()), 1e-6)
+        self._lessons, self._expected = 0, _Turn()
 
-    def locate(self, frame: Frame, guess: Box, wide: bool = False) -> Match:
-        due = not wide and self._frames >= self._sizes_due
-        stretches = self._stretches() if due else []
-        response, *others = self._responses(frame, guess, stretches)
-        peak = favoured_peak(response, self._prior, 0 if wide else self._motion.window_weight)
-        x, y = guess.center
-        x += peak.dx * STRIDE * self._per_pixel[0] * guess.width
-        y += peak.dy * STRIDE * self._per_pixel[1] * guess.height
-        stretch = None
-        if due and max(abs(peak.dx), abs(peak.dy)) <= self._sizes_cells - 1:
-            stretch = self._best_stretch(peak, response, stretches, others)
-        width, height = (
-            _resized(length, 1 + self._motion.scale_rate * (factor - 1), limit)
-            for length, factor, limit in zip(
-                guess[2:], stretch or (1, 1), (frame.width, frame.height), strict=True
-            )
-        )
-        share = min(peak.value / self._own_peak, MAX_PEAK)
-        return Match(Box.around(x, y, width, height), share, stretch)
+    def locate(self, frame: Frame, guesses: Sequence[Box]) -> list[Iterator[Candidate]]:
+        if not guesses:
+            return []
+        crops = [self._crop(frame, guess, self._search_cells) for guess in guesses]
+        search = self._matcher.search.run(crops)
+        trials: list[dict[Stretch, Floats]] = [{} for _ in guesses]
+        if self._waits_cost and not self._expected.wait:
+            # The trials that `refine` is likely to want come along, so that a frame waits once.
+            stretches = self._stretches(self._expected)
+            responses, others = fetch(search, self._try(frame, guesses[0], stretches))
+            trials[0].update(zip(stretches, others, strict=True))
+        else:
+            (responses,) = fetch(search)
+        return list(map(self._candidates, guesses, responses, trials))
 
-    def reach(self, box: Box) -> tuple[float, float]:
-        span = 2 * self._search_cells * STRIDE
-        return span * self._per_pixel[0] * box.width, span * self._per_pixel[1] * box.height
+    def refine(self, frame: Frame, candidate: Candidate, last: Candidate | None) -> Candidate:
+        seen: _Seen = candidate.sample
+        turn: _Turn = last.sample.next_turn if last else _Turn()
+        is_near = max(abs(seen.peak.dx), abs(seen.peak.dy)) <= self._sizes_cells - 1
+        box = candidate.box
+        if turn.wait:
+            turn = turn._replace(wait=turn.wait - 1)
+        elif is_near or last is None:  # after a long move, the trial waits for a calmer frame
+            stretches = self._stretches(turn)
+            if is_near:
+                stretch = self._stretch_near_guess(frame, seen, stretches)
+            else:
+                same, *others = fetch(self._try(frame, box, [(1, 1), *stretches]))[0]
+                stretch = self._best_stretch(Peak(0, 0, 0), same, stretches, others)
+            if stretch is None:
+                turn = _Turn(self._pace.sizes_every - 1, turn.kept + 1)
+            else:  # and the next frame tries for more
+                box = self._stretched(box, stretch, frame)
+        return Candidate(box, candidate.peak, seen._replace(next_turn=turn))
 
-    def refine(self, frame: Frame, match: Match) -> Match:
-        """Nothing is left to do: `locate` tries the sizes, so that a frame waits for a GPU once."""
-        return match
+    def learn(self, frame: Frame, candidate: Candidate) -> None:
+        self._lessons += 1
+        self._expected = candidate.sample.next_turn
+        if self._lessons % self._pace.learn_every == 0:
+            self._matcher.adapt.run([self._crop(frame, candidate.box, self._architecture.margin)])
 
-    def learn(self, frame: Frame, match: Match) -> None:
-        self._frames += 1
-        if match.sample == (1, 1):  # after a change of size, the next frame tries for more
-            self._trials += 1
-            self._sizes_due = self._frames + self._pace.sizes_every - 1
-        if self._frames % self._pace.learn_every == 0:
-            self._matcher.adapt.run([self._crop(frame, match.box, self._architecture.margin)])
+    def _candidates(
+        self, guess: Box, response: Floats, trials: dict[Stretch, Floats]
+    ) -> Iterator[Candidate]:
+        x, y = STRIDE * self._per_pixel[0] * guess.width, STRIDE * self._per_pixel[1] * guess.height
+        for peak in favoured_peaks(response, self._prior, self._motion.window_weight):
+            share = min(peak.value / self._own_peak, MAX_PEAK)
+            box = guess.moved(peak.dx * x, peak.dy * y)
+            yield Candidate(box, share, _Seen(guess, response, peak, trials))
 
-    def _stretches(self) -> list[Stretch]:
+    def _stretches(self, turn: _Turn) -> list[Stretch]:
         """Smaller and larger; or, turn about with that, wider and taller."""
         size, shape = self._motion.scale_step, self._motion.aspect_step
-        x, y = (shape, 1 / shape) if shape > 1 and self._trials % 2 else (size, size)
+        x, y = (shape, 1 / shape) if shape > 1 and turn.kept % 2 else (size, size)
         return [(x, y), (1 / x, 1 / y)]
+
+    def _try(self, frame: Frame, box: Box, stretches: list[Stretch]) -> Tensor:
+        boxes = [Box.around(*box.center, box.width * x, box.height * y) for x, y in stretches]
+        return self._matcher.sizes.run([self._crop(frame, b, self._sizes_cells) for b in boxes])
+
+    def _stretch_near_guess(
+        self, frame: Frame, seen: _Seen, stretches: list[Stretch]
+    ) -> Stretch | None:
+        if all(stretch in seen.trials for stretch in stretches):
+            others = [seen.trials[stretch] for stretch in stretches]
+        else:
+            others = list(fetch(self._try(frame, seen.guess, stretches))[0])
+        return self._best_stretch(seen.peak, seen.response, stretches, others)
 
     def _best_stretch(
         self, peak: Peak, response: Floats, stretches: list[Stretch], others: list[Floats]
-    ) -> Stretch:
-        best, highest = (1.0, 1.0), height_near(response, peak)
+    ) -> Stretch | None:
+        best, highest = None, height_near(response, peak)
         for (x, y), other in zip(stretches, others, strict=True):
             height = (
                 height_near(other, Peak(peak.dx / x, peak.dy / y, 0)) * self._motion.scale_penalty
@@ -126,14 +176,14 @@ class CFNet:
                 best, highest = (x, y), height
         return best
 
-    def _responses(self, frame: Frame, guess: Box, stretches: list[Stretch]) -> list[Floats]:
-        boxes = [Box.around(*guess.center, guess.width * x, guess.height * y) for x, y in stretches]
-        crops = [self._crop(frame, guess, self._search_cells)]
-        crops += [self._crop(frame, box, self._sizes_cells) for box in boxes]
-        step = self._matcher.search_sizes if stretches else self._matcher.search
-        flat = step.run(crops).cpu().numpy()  # the frame's one wait for the device
-        large, small = 2 * self._search_cells + 1, 2 * self._sizes_cells + 1
-        return [flat[: large**2].reshape(large, large), *flat[large**2 :].reshape(-1, small, small)]
+    def _stretched(self, box: Box, stretch: Stretch, frame: Frame) -> Box:
+        width, height = (
+            _resized(length, 1 + self._motion.scale_rate * (factor - 1), limit)
+            for length, factor, limit in zip(
+                box[2:], stretch, (frame.width, frame.height), strict=True
+            )
+        )
+        return Box.around(*box.center, width, height)
 
     def _side(self, cells: int) -> int:
         return self._architecture.exemplar_px + 2 * STRIDE * cells

@@ -4,20 +4,24 @@ from __future__ import annotations
 
 from contextlib import nullcontext
 from functools import partial
+from itertools import accumulate
 
 import torch
 from torch import Tensor
 
+from ...arrays import Floats
 from .filter import correlate
 from .network import Network
 from .steps import Step
+
+BATCHES = (1, 2, 4, 8, 16)  # windows; a larger batch is split
 
 
 class Matcher:
     """Four steps around one template, which stays on the device.
 
-    `begin` and `adapt` take a crop centred on the target. `search` takes a crop of `search_px`;
-    `search_sizes` takes that and two of `sizes_px`. Both give their responses end to end.
+    `begin` and `adapt` take a crop centred on the target. `search` takes crops of `search_px` and
+    `sizes` crops of `sizes_px`, and both give a response for each.
     """
 
     def __init__(
@@ -32,11 +36,21 @@ class Matcher:
         # The steps must not refer back to this object: the garbage collector would then free their
         # graphs at a time of its own, and doing so during a later capture spoils that capture.
         template = _Template(network, device, dtype)
-        crop = 1, network.architecture.crop_px
-        self.begin = Step(partial(template.blend, rate=1.0), [crop], device)
-        self.adapt = Step(partial(template.blend, rate=rate), [crop], device)
-        self.search = Step(template.responses, [(1, search_px)], device)
-        self.search_sizes = Step(template.responses, [(1, search_px), (2, sizes_px)], device)
+        crop_px = network.architecture.crop_px
+        self.begin = Step(partial(template.blend, rate=1.0), crop_px, device)
+        self.adapt = Step(partial(template.blend, rate=rate), crop_px, device)
+        self.search = Step(template.responses, search_px, device, BATCHES)
+        self.sizes = Step(template.responses, sizes_px, device, (2, 3))
+
+
+def fetch(*results: Tensor) -> list[Floats]:
+    """Results of steps as arrays, for one wait on the device."""
+    flat = torch.cat([each.flatten() for each in results]).cpu().numpy()
+    ends = accumulate(each.numel() for each in results)
+    return [
+        flat[end - each.numel() : end].reshape(each.shape)
+        for each, end in zip(results, ends, strict=True)
+    ]
 
 
 class _Template:
@@ -54,8 +68,8 @@ class _Template:
             self._network.template(self._features(crop)), alpha=rate
         )
 
-    def responses(self, *batches: Tensor) -> Tensor:
-        return torch.cat([correlate(self._cells, self._features(b)).flatten() for b in batches])
+    def responses(self, crops: Tensor) -> Tensor:
+        return correlate(self._cells, self._features(crops)).contiguous()
 
     def _features(self, crops: Tensor) -> Tensor:
         pixels = crops.flip(3).permute(0, 3, 1, 2).float()  # RGB, and already channels-last

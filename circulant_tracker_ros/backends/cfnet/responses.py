@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
+
 import numpy as np
 
 from ...arrays import Floats
-from ...correlation.peaks import Peak, vertex
+from ...correlation.peaks import Peak, summits, vertex
 from ...correlation.windows import window
 
 
@@ -34,12 +36,12 @@ def peak_at(response: Floats, row: int, column: int) -> Peak:
     return Peak(shifts[0], shifts[1], value)
 
 
-def favoured_peak(response: Floats, prior: Floats, weight: float) -> Peak:
-    """The best place once the prior is added in; with the raw response's value."""
+def favoured_peaks(response: Floats, prior: Floats, weight: float) -> Iterator[Peak]:
+    """The peaks once the prior is added in, the best first; with the raw response's values."""
     lifted = response - response.min()
     score = (1 - weight) / (lifted.mean() + 1e-9) * lifted + weight * prior
-    row, column = divmod(int(score.argmax()), len(score))
-    return peak_at(score, row, column)._replace(value=peak_at(response, row, column).value)
+    for row, column in summits(score):
+        yield peak_at(score, row, column)._replace(value=peak_at(response, row, column).value)
 
 
 def height_near(response: Floats, place: Peak) -> float:

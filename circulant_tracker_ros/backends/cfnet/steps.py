@@ -15,64 +15,68 @@ _WARM_UPS = 3  # on CUDA: libraries choose algorithms and make FFT plans, which 
 
 
 class Step:
-    """A function of batches of BGR crops, whose shapes never change.
+    """A function of a batch of BGR crops of one size, which gives a result for each crop.
 
     It has run before the constructor returns, so no frame pays for a first run. On CUDA it is
-    recorded as a graph, since launching its many small kernels costs more than running them.
+    recorded as graphs, since launching its many small kernels costs more than running them. A
+    graph's shapes are fixed, so there is one for each of `counts`, and a batch is padded to fit.
     """
 
     def __init__(
         self,
-        function: Callable[..., Tensor],
-        batches: Sequence[tuple[int, int]],  # for each argument: how many crops, and their side
+        function: Callable[[Tensor], Tensor],
+        side: int,
         device: torch.device,
+        counts: Sequence[int] = (1,),  # rising
     ) -> None:
         cuda = device.type == "cuda"
-        self._function = function
-        self._staged = [
-            torch.zeros(count, side, side, 3, dtype=torch.uint8, pin_memory=cuda)
-            for count, side in batches
-        ]
-        self._slots: list[Array] = [slot for batch in self._staged for slot in batch.numpy()]
-        self._inputs = [batch.to(device) for batch in self._staged]  # the same, on the CPU
-        self._graph = _Graph(self._compute, device) if cuda else None
+        self._function = torch.no_grad()(function)
+        self._staged = torch.zeros(counts[-1], side, side, 3, dtype=torch.uint8, pin_memory=cuda)
+        self._slots: list[Array] = list(self._staged.numpy())
+        self._input = self._staged.to(device)  # the same, on the CPU
+        self._graphs = _Graphs(self._function, self._input, counts) if cuda else None
         if not cuda:
-            self._compute()
+            self._function(self._input[: counts[0]])
 
     def run(self, crops: Sequence[Pixels]) -> Tensor:
-        """The result, still on the device and good until the next run. It does not wait for it."""
-        if self._graph:
+        """The results, still on the device and good until the next run. It does not wait."""
+        count, most = len(crops), len(self._slots)
+        if count > most:
+            parts = [self.run(crops[i : i + most]).clone() for i in range(0, count, most)]
+            return torch.cat(parts)
+        if self._graphs:
             # Long done unless a run follows a run directly, so this does not block a frame.
-            self._graph.uploaded.synchronize()
-        for slot, crop in zip(self._slots, crops, strict=True):
+            self._graphs.uploaded.synchronize()
+        for slot, crop in zip(self._slots, crops, strict=False):
             np.copyto(slot, crop)
-        for batch, staged in zip(self._inputs, self._staged, strict=True):
-            batch.copy_(staged, non_blocking=True)
-        return self._graph.replay() if self._graph else self._compute()
-
-    def _compute(self) -> Tensor:
-        with torch.no_grad():
-            return self._function(*self._inputs)
+        batch = self._input[:count].copy_(self._staged[:count], non_blocking=True)
+        return self._graphs.replay(count) if self._graphs else self._function(batch)
 
 
-class _Graph:
-    def __init__(self, compute: Callable[[], Tensor], device: torch.device) -> None:
+class _Graphs:
+    def __init__(
+        self, function: Callable[[Tensor], Tensor], crops: Tensor, counts: Sequence[int]
+    ) -> None:
         cuda: Any = torch.cuda  # its classes have no annotations
-        self._device = device
-        self._graph, self.uploaded = cuda.CUDAGraph(), cuda.Event()
+        self._device = crops.device
+        self.uploaded = cuda.Event()
+        self._recorded: list[tuple[int, Any, Tensor]] = []
         # Warm-up and capture need a stream other than the default one.
-        stream = cuda.Stream(device)
-        stream.wait_stream(cuda.current_stream(device))
-        with cuda.stream(stream):
-            for _ in range(_WARM_UPS):
-                compute()
-        # thread_local: another tracker may be at work in another thread.
-        with cuda.graph(self._graph, stream=stream, capture_error_mode="thread_local"):
-            self._output: Tensor = compute()
-        self.replay()
-        cuda.synchronize(device)
+        stream = cuda.Stream(self._device)
+        for count in counts:
+            stream.wait_stream(cuda.current_stream(self._device))
+            with cuda.stream(stream):
+                for _ in range(_WARM_UPS):
+                    function(crops[:count])
+            graph = cuda.CUDAGraph()
+            # thread_local: another tracker may be at work in another thread.
+            with cuda.graph(graph, stream=stream, capture_error_mode="thread_local"):
+                self._recorded.append((count, graph, function(crops[:count])))
+            graph.replay()
+        cuda.synchronize(self._device)
 
-    def replay(self) -> Tensor:
+    def replay(self, count: int) -> Tensor:
+        graph, output = next(each[1:] for each in self._recorded if each[0] >= count)
         self.uploaded.record(torch.cuda.current_stream(self._device))
-        self._graph.replay()
-        return self._output
+        graph.replay()
+        return output[:count]

@@ -21,7 +21,9 @@ except ImportError:
 
 needs_torch = pytest.mark.skipif(torch is None, reason="cfnet needs torch")
 needs_cuda = pytest.mark.skipif(not (torch and torch.cuda.is_available()), reason="no CUDA device")
+DEVICES = [pytest.param("cpu", marks=needs_torch), pytest.param("cuda", marks=needs_cuda)]
 
+BOX = Box.around(160, 120, 30, 44)
 CLIP = list(footage(20, (320, 240), (40, 50), speed=5))
 
 
@@ -58,17 +60,70 @@ def test_follows_size_and_shape(growth):
     assert track(clip, aspect_step=1.05)[-1].iou(last) > 0.7
 
 
-@needs_torch
-def test_a_wide_search_finds_the_target_within_its_reach_and_changes_nothing():
-    image, box = scene(Box.around(160, 120, 30, 44))
-    frame, backend = ArrayFrame(image), create_cfnet(CFNetSettings(device="cpu"))
+def started(box, device="cpu"):
+    frame = ArrayFrame(scene(box)[0])
+    backend = create_cfnet(CFNetSettings(device=device, precision="float32"))
     backend.start(frame, box)
-    before = backend.locate(frame, box)
-    width, height = backend.reach(box)
-    for x, y in ((-0.45, 0.45), (0.45, -0.2), (0.013, 0.027)):
-        found = backend.locate(frame, box.moved(x * width, y * height), wide=True)
-        assert found.box == pytest.approx(box, abs=0.75)
-    assert backend.locate(frame, box) == before
+    return backend, frame
+
+
+def best(backend, frame, guess):
+    return next(backend.locate(frame, [guess])[0])
+
+
+@needs_torch
+def test_a_search_finds_the_target_far_from_the_guess_and_changes_nothing():
+    backend, frame = started(BOX)
+    before = backend.refine(frame, best(backend, frame, BOX), None)
+    guesses = [BOX.moved(x, y) for x, y in ((-29, 29), (29, -13), (0.85, 1.75))]
+    for peaks in backend.locate(frame, guesses):
+        assert backend.refine(frame, next(peaks), None).box == pytest.approx(BOX, abs=0.75)
+    assert backend.refine(frame, best(backend, frame, BOX), None)[:2] == before[:2]
+
+
+@pytest.mark.parametrize("device", DEVICES)
+@pytest.mark.parametrize("count", [0, 3, 19])
+def test_a_batch_finds_what_its_windows_find_alone(device, count):
+    backend, frame = started(BOX, device)
+    guesses = [BOX.moved(i - 9, 5 - i) for i in range(count)]
+    batch = backend.locate(frame, guesses)
+    alone = [best(backend, frame, guess) for guess in guesses]  # before the batch is read
+    for peaks, expected in zip(batch, alone, strict=True):
+        found = next(peaks)
+        assert (*found.box, found.peak) == pytest.approx((*expected.box, expected.peak), abs=0.01)
+
+
+@needs_torch
+def test_a_look_alike_is_the_second_peak():
+    box, twin = Box.around(160, 120, 24, 24), Box.around(160 + 18, 120 - 18, 24, 24)
+    backend, _ = started(box)
+    image, _ = scene(twin)
+    paste(image, texture(60, 60, 1), box)
+    peaks = backend.locate(ArrayFrame(image), [box.moved(6, -6)])[0]
+    assert next(peaks).box.iou(box) > 0.8
+    assert next(peaks).box.iou(twin) > 0.7
+
+
+@pytest.mark.parametrize("device", DEVICES)
+@pytest.mark.parametrize("shift", [0, 20], ids=["near", "far"])
+def test_a_candidate_that_continues_nothing_is_always_sized(device, shift):
+    backend, frame = started(BOX, device)
+    grown, last = ArrayFrame(scene(BOX.scaled(1.1))[0]), None
+    for _ in range(4):  # through a whole round of the pace
+        found = best(backend, grown, BOX.moved(shift, 0))
+        assert backend.refine(grown, found, None).box.width > 1.02 * BOX.width
+        last = backend.refine(frame, best(backend, frame, BOX), last)
+        backend.learn(frame, last)
+
+
+@needs_torch
+def test_a_size_that_holds_is_tried_on_every_third_frame_even_without_learning():
+    backend, frame = started(BOX)
+    grown, last, sized = ArrayFrame(scene(BOX.scaled(1.1))[0]), None, []
+    for _ in range(7):
+        sized.append(backend.refine(grown, best(backend, grown, BOX), last).box.width > BOX.width)
+        last = backend.refine(frame, best(backend, frame, BOX), last)
+    assert sized == [True, False, False, True, False, False, True]
 
 
 @needs_torch
@@ -82,7 +137,7 @@ def test_the_peak_is_on_one_scale_whatever_the_weights(variant, tmp_path):
     backend = create_cfnet(CFNetSettings(weights=str(tmp_path / "weights.npz"), device="cpu"))
     frame, box = ArrayFrame(CLIP[0][0]), CLIP[0][1]
     backend.start(frame, box)
-    assert backend.locate(frame, box).peak == pytest.approx(1, abs=0.05)
+    assert best(backend, frame, box).peak == pytest.approx(1, abs=0.05)
 
 
 @needs_torch
@@ -123,9 +178,9 @@ def test_every_step_stays_on_its_device(variant):
     crop, search, size = (np.zeros((side, side, 3), np.uint8) for side in (187, 123, 107))
     assert matcher.begin.run([crop]).is_meta
     assert matcher.adapt.run([crop]).is_meta
-    assert matcher.search.run([search]).shape == (7 * 7,)
-    responses = matcher.search_sizes.run([search, size, size])
-    assert (responses.is_meta, responses.shape) == (True, (7 * 7 + 2 * 3 * 3,))
+    assert matcher.search.run([search]).shape == (1, 7, 7)
+    responses = matcher.sizes.run([size, size])
+    assert (responses.is_meta, responses.shape) == (True, (2, 3, 3))
 
 
 @needs_torch

@@ -3,7 +3,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from circulant_tracker_ros.backends.cfnet.responses import favoured_peak, height_near, move_prior
+from circulant_tracker_ros.backends.cfnet.responses import favoured_peaks, height_near, move_prior
 from circulant_tracker_ros.correlation.peaks import Peak
 
 Y, X = np.mgrid[-6:7, -6:7].astype(np.float32)
@@ -13,6 +13,10 @@ shifts = st.floats(-5, 5)
 
 def bump(x, y, height):
     return height - 0.05 * ((X - x) ** 2 + (Y - y) ** 2)
+
+
+def favoured_peak(response, prior, weight):
+    return next(favoured_peaks(response, prior, weight))
 
 
 @given(shifts, shifts)
