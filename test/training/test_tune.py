@@ -75,3 +75,14 @@ def test_cfnets_best_settings_go_into_new_weights(clips, tmp_path):
     assert tuned.tracking.scale_rate == 0.125
     assert tuned.tracking.window_weight == load_weights().tracking.window_weight
     assert tuned.training["tuning"]["trials"] == 2
+
+
+def test_tuned_weights_keep_their_calibration(tmp_path):
+    pytest.importorskip("torch", reason="cfnet needs torch")
+    from circulant_tracker_ros.backends.calibrations import store_calibration
+    from circulant_tracker_ros.backends.cfnet.weights import load_weights
+    from circulant_tracker_ros.cli.tune import _retuned
+
+    store_calibration("cfnet", {}, {"bias": 2}, tmp_path / "mine.npz")
+    _retuned(load_weights(tmp_path / "mine.npz"), {"scale_rate": 0.1}, {}).save(tmp_path / "tuned")
+    assert load_weights(tmp_path / "tuned").calibration == {"bias": 2}

@@ -13,7 +13,6 @@ from ...arrays import Floats, Pixels
 from ...box import Box
 from ...correlation.peaks import Peak
 from ...media.frame import Frame
-from ..calibrations import shipped_calibration
 from ..interface import Candidate
 from .architecture import STRIDE
 from .crops import exemplar_region
@@ -64,7 +63,7 @@ class CFNet:
     def __init__(self, settings: CFNetSettings) -> None:
         device = choose_device(settings.device)
         weights = load_weights(settings.weights)
-        self.calibration = shipped_calibration("cfnet")
+        self.calibration = weights.calibration or load_weights().calibration
         self._waits_cost = device.type == "cuda"
         self._motion = settings.motion(weights.tracking)
         self._architecture = weights.network.architecture

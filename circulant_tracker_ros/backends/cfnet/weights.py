@@ -11,6 +11,7 @@ import dataclasses
 import json
 import zipfile
 import zlib
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -18,6 +19,7 @@ from typing import Any
 import numpy as np
 import torch
 
+from ..calibrations import KEY, as_calibration
 from .architecture import Architecture
 from .network import Network
 from .settings import Motion
@@ -32,6 +34,7 @@ class Weights:
     network: Network
     tracking: Motion = field(default_factory=Motion)
     training: dict[str, Any] = field(default_factory=dict)  # a record for people; never acted on
+    calibration: Mapping[str, Any] = field(default_factory=dict)  # empty: none was fitted
 
     def save(self, path: Path) -> None:
         header = {
@@ -41,12 +44,15 @@ class Weights:
             "tracking": dataclasses.asdict(self.tracking),
             "training": self.training,
         }
+        if self.calibration:
+            header[KEY] = dict(self.calibration)
+        text = json.dumps(header)  # if this fails, the file is still as it was
         arrays: dict[str, Any] = {
             name: np.array(tensor.cpu().numpy(), order="C")
             for name, tensor in self.network.state_dict().items()
         }
         with path.open("wb") as file:  # given a name, NumPy would add a suffix to it
-            np.savez(file, header=json.dumps(header), **arrays)
+            np.savez(file, header=text, **arrays)
 
 
 def load_weights(path: Path | str = "") -> Weights:
@@ -81,4 +87,5 @@ def _read(arrays: dict[str, Any]) -> Weights:
     with torch.random.fork_rng(devices=[]):  # loading must not move the caller's random numbers
         network = Network(Architecture(**header["architecture"]))
     network.load_state_dict({name: torch.from_numpy(array) for name, array in arrays.items()})
-    return Weights(network.eval(), Motion(**Motion.own(header["tracking"])), header["training"])
+    motion = Motion(**Motion.own(header["tracking"]))
+    return Weights(network.eval(), motion, header["training"], as_calibration(header.get(KEY, {})))

@@ -13,7 +13,7 @@ from ...correlation.colour import histograms, target_chance
 from ...correlation.odds import chance
 from ...media.frame import Frame
 from ...settings import Settings, setting
-from ..calibrations import shipped_calibration
+from ..calibrations import onnx_calibration
 from ..interface import Candidate
 from ..scale_filter import ScaleFilter, Sizing
 from .locator import Locator, Window
@@ -60,8 +60,9 @@ class Hybrid:
     cues = "quality", "sharpness", "agreement", "colour", "colour_contrast"
 
     def __init__(self, settings: HybridSettings) -> None:
-        self.calibration = shipped_calibration("hybrid")
-        self._refiner = Refiner(Path(settings.refiner or SHIPPED))
+        weights = Path(settings.refiner or SHIPPED)
+        self._refiner = Refiner(weights)
+        self.calibration = onnx_calibration(weights) or onnx_calibration(SHIPPED)
 
     def start(self, frame: Frame, box: Box) -> None:
         self._locator, self._scale = Locator(frame, box), ScaleFilter(frame, box)

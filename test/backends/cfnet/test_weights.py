@@ -89,6 +89,7 @@ def test_version_1_still_loads(tmp_path):
         ({"header": {"format": "other"}}, "not written by circulant-tracker"),
         ({"header": {"architecture": {"depth": 3}}}, "Missing key"),
         ({"header": {"tracking": {"scale_step": 9}}}, "scale_step must be from"),
+        ({"header": {"calibration": [1]}}, r"a calibration is a JSON object; got \[1\]"),
         ({"embedding.gain": None}, "embedding.gain"),
         ({"embedding.gain": np.array(np.nan)}, "embedding.gain holds values that are not finite"),
     ],
