@@ -10,6 +10,7 @@ import torch
 from torch import Tensor
 
 from ...arrays import Floats
+from .devices import true_float32
 from .filter import correlate
 from .network import Network
 from .steps import Step
@@ -37,10 +38,11 @@ class Matcher:
         # graphs at a time of its own, and doing so during a later capture spoils that capture.
         template = _Template(network, device, dtype)
         crop_px = network.architecture.crop_px
-        self.begin = Step(partial(template.blend, rate=1.0), crop_px, device)
-        self.adapt = Step(partial(template.blend, rate=rate), crop_px, device)
-        self.search = Step(template.responses, search_px, device, BATCHES)
-        self.sizes = Step(template.responses, sizes_px, device, (2, 3))
+        with true_float32() if device.type == "cuda" and dtype == torch.float32 else nullcontext():
+            self.begin = Step(partial(template.blend, rate=1.0), crop_px, device)
+            self.adapt = Step(partial(template.blend, rate=rate), crop_px, device)
+            self.search = Step(template.responses, search_px, device, BATCHES)
+            self.sizes = Step(template.responses, sizes_px, device, (2, 3))
 
 
 def fetch(*results: Tensor) -> list[Floats]:

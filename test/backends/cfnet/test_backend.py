@@ -1,6 +1,7 @@
 import logging
 import subprocess
 import sys
+from contextlib import contextmanager
 
 import numpy as np
 import pytest
@@ -9,8 +10,6 @@ from circulant_tracker_ros import Box, create_tracker
 from circulant_tracker_ros.backends.cfnet import CFNetSettings, create_cfnet
 from circulant_tracker_ros.backends.cfnet.architecture import VARIANTS, Architecture
 from circulant_tracker_ros.backends.cfnet.settings import Motion
-from circulant_tracker_ros.evaluation.runner import evaluate
-from circulant_tracker_ros.evaluation.sequences import find_sequences
 from circulant_tracker_ros.media.frame import ArrayFrame
 from circulant_tracker_ros.media.synthetic import footage, paste, texture
 
@@ -35,6 +34,18 @@ def track(clip, **settings):
 
 def worst_iou(boxes, others):
     return min(box.iou(other) for box, other in zip(boxes, others, strict=True))
+
+
+@contextmanager
+def counted_waits():
+    waits = []
+    torch.cuda.set_sync_debug_mode("warn")
+    try:
+        with pytest.warns(UserWarning, match="synchronizing") as caught:
+            yield waits
+    finally:
+        torch.cuda.set_sync_debug_mode("default")
+    waits += [each for each in caught if "called a synchronizing" in str(each.message)]
 
 
 def scene(box):
@@ -142,6 +153,10 @@ def test_the_peak_is_on_one_scale_whatever_the_weights(variant, tmp_path):
 
 @needs_torch
 def test_the_shipped_weights_keep_their_accuracy(data):
+    # Not at the top: scripts/check-gpu runs this file without the libraries that these need.
+    from circulant_tracker_ros.evaluation.runner import evaluate
+    from circulant_tracker_ros.evaluation.sequences import find_sequences
+
     sequences = find_sequences(data / "dev", only=["Crossing", "Deer"])
     results = evaluate("cfnet:device=cpu", sequences)
     assert min(result.scores.auc for result in results) > 0.65
@@ -202,16 +217,30 @@ def test_cuda_agrees_with_the_cpu(loop, precision):
 
 
 @needs_cuda
+def test_cuda_in_float32_is_not_tf32_and_leaves_that_switch_alone():
+    """TF32 keeps ten bits, which would move a box by far more than this."""
+    before = torch.backends.cudnn.allow_tf32
+    found = [best(*started(BOX, device), BOX.moved(9, -7)).box for device in ("cpu", "cuda")]
+    assert found[0] == pytest.approx(found[1], abs=1e-4)
+    assert torch.backends.cudnn.allow_tf32 == before
+
+
+@needs_cuda
+def test_cuda_waits_once_for_a_batch():
+    backend, frame = started(BOX, "cuda")
+    with counted_waits() as waits:
+        for peaks in backend.locate(frame, [BOX.moved(i, 0) for i in range(19)]):
+            list(peaks)
+    assert len(waits) == 1
+
+
+@needs_cuda
 def test_cuda_waits_once_a_frame():
     tracker = create_tracker("cfnet", recover=False, device="cuda")
     tracker.start(*CLIP[0])
-    torch.cuda.set_sync_debug_mode("warn")
-    try:
-        with pytest.warns(UserWarning, match="synchronizing") as waits:
-            boxes = [tracker.update(image).box for image, _ in CLIP[1:]]
-    finally:
-        torch.cuda.set_sync_debug_mode("default")
-    assert sum("called a synchronizing" in str(wait.message) for wait in waits) == len(boxes)
+    with counted_waits() as waits:
+        boxes = [tracker.update(image).box for image, _ in CLIP[1:]]
+    assert len(waits) == len(boxes)
 
 
 def test_a_setting_overrides_the_weights_or_is_refused():
