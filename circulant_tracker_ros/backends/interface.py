@@ -8,6 +8,7 @@ from typing import Any, NamedTuple, Protocol
 
 from ..box import Box
 from ..media.frame import Frame
+from ..networks.embedder import Embedder
 
 
 class Candidate(NamedTuple):
@@ -32,6 +33,10 @@ class Backend(Protocol):
     @property
     def calibration(self) -> Mapping[str, Any]:
         """How to weigh the cues, as `calibrate` stored it with the backend's weights."""
+
+    @property
+    def embedder(self) -> Embedder | None:
+        """The network that helps to tell the target from others, if the backend can afford one."""
 
     def start(self, frame: Frame, box: Box) -> None:
         """Forget everything, and learn the target in this box."""

@@ -48,6 +48,7 @@ class KernelFilter:
     """Follows translation. The grid is fixed at the start, and the window follows the box."""
 
     cues: tuple[str, ...] = ()
+    embedder = None
 
     def __init__(
         self,

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
+import cv2
 import numpy as np
 
 from ..arrays import Array, Spectrum
@@ -14,6 +15,7 @@ from ..media.frame import Frame
 SIZES = 9
 STEP = 1.045
 CELLS = 6  # a side of each size's feature grid
+SOURCE_PX = 56  # the side of the one crop that all sizes are taken from
 LABEL_SIGMA = 0.9  # steps
 REGULARIZATION = 0.01
 
@@ -25,6 +27,18 @@ _FORWARD = np.exp(-2j * np.pi * np.outer(_FREQUENCIES, _STEPS)) * np.hanning(SIZ
 _FORWARD = _FORWARD.astype(np.complex64)
 _CANDIDATES = np.linspace(-3, 3, 61)  # steps
 _INVERSE = np.exp(2j * np.pi * np.outer(_CANDIDATES, _FREQUENCIES)) * np.where(_FREQUENCIES, 2, 1)
+
+
+def _stack() -> tuple[Array, Array]:
+    """Where each size's pixels lie in the crop of the largest: maps for `cv2.remap`."""
+    side = CELLS * CELL_PX
+    offsets = np.outer(STEP**_STEPS / _LARGEST, (np.arange(side) + 0.5) / side - 0.5)
+    places = (SOURCE_PX * (offsets + 0.5) - 0.5).astype(np.float32)
+    return places.repeat(side, axis=0), places.reshape(-1, 1).repeat(side, axis=1)
+
+
+_LARGEST = STEP ** (SIZES // 2)
+_STACK = _stack()
 
 
 class Sizing(NamedTuple):
@@ -47,10 +61,10 @@ class ScaleFilter:
     @staticmethod
     def _sample(frame: Frame, box: Box) -> Spectrum:
         """The box's features at each size, transformed along the sizes."""
-        size = (CELLS * CELL_PX,) * 2
-        crops = [frame.crop(box.scaled(STEP**step), size, grey=True) for step in _STEPS.tolist()]
+        largest = frame.crop(box.scaled(_LARGEST), (SOURCE_PX, SOURCE_PX), grey=True)
         # Stacked into one image, all the sizes take one call.
-        cells = gradient_cells(np.concatenate(crops)).reshape(-1, SIZES, CELLS**2)
+        crops = cv2.remap(largest, *_STACK, cv2.INTER_LINEAR, None, cv2.BORDER_REPLICATE)
+        cells = gradient_cells(crops).reshape(-1, SIZES, CELLS**2)
         return np.asarray(_FORWARD @ cells.transpose(1, 0, 2).reshape(SIZES, -1))
 
     def _steps(self, sample: Spectrum) -> float:

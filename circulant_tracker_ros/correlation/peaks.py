@@ -1,12 +1,13 @@
 """Finding the peaks of a response."""
 
 from collections.abc import Iterator
+from functools import lru_cache
 from typing import NamedTuple
 
 import cv2
 import numpy as np
 
-from ..arrays import Floats
+from ..arrays import Array, Floats
 
 _NEIGHBOURHOOD = np.ones((3, 3), np.uint8)
 
@@ -50,10 +51,16 @@ def cyclic_peaks(response: Floats) -> Iterator[Peak]:
     """That peak, and then the lower ones."""
     yield cyclic_peak(response)
     rows, columns = response.shape
-    lower = summits(np.fft.fftshift(response))
+    lower = summits(response.take(_centred(response.shape)))
     next(lower)
     for row, column in lower:
         yield _cyclic_peak_at(response, (row - rows // 2) % rows, (column - columns // 2) % columns)
+
+
+@lru_cache(maxsize=8)
+def _centred(shape: tuple[int, int]) -> Array:
+    """The indices that bring index 0, 0 to the middle."""
+    return np.fft.fftshift(np.arange(shape[0] * shape[1]).reshape(shape))
 
 
 def _cyclic_peak_at(response: Floats, row: int, column: int) -> Peak:

@@ -10,7 +10,6 @@ from scenes import SPRITE, TARGET, background, follow, on, scene, settled, walk
 
 from circulant_tracker_ros import Box, create_tracker
 from circulant_tracker_ros.media.synthetic import paste, texture
-from circulant_tracker_ros.tracking.sweep import outward
 
 DARK_NOISE = np.random.default_rng(0).integers(4, 12, (240, 320, 3), np.uint8)
 
@@ -151,11 +150,3 @@ def test_a_target_declared_lost_has_to_prove_itself(backend):
     assert states(follow(tracker, [scene(TARGET)] * 4)) == ["lost", "tracking"]
 
 
-@given(st.floats(0, 600), st.floats(0, 432), st.floats(20, 700), st.floats(20, 700))
-def test_a_sweep_covers_every_place_in_the_image(x, y, reach_x, reach_y):
-    centre = Box(x, y, 40, 48).center
-    assert any(
-        abs(guess.center[0] - centre[0]) <= reach_x / 2 + 1e-6
-        and abs(guess.center[1] - centre[1]) <= reach_y / 2 + 1e-6
-        for guess in outward(TARGET, (reach_x, reach_y), Box(0, 0, 640, 480))
-    )

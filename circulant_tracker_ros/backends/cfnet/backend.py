@@ -13,6 +13,7 @@ from ...arrays import Floats, Pixels
 from ...box import Box
 from ...correlation.peaks import Peak
 from ...media.frame import Frame
+from ...networks.embedder import Embedder
 from ..interface import Candidate
 from .architecture import STRIDE
 from .crops import exemplar_region
@@ -64,6 +65,7 @@ class CFNet:
         device = choose_device(settings.device)
         weights = load_weights(settings.weights)
         self.calibration = weights.calibration or load_weights().calibration
+        self.embedder = Embedder()
         self._waits_cost = device.type == "cuda"
         self._motion = settings.motion(weights.tracking)
         self._architecture = weights.network.architecture

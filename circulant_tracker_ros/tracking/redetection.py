@@ -1,0 +1,106 @@
+"""Proposing places for the target anywhere in the image, at a bounded cost a frame."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterator
+from itertools import islice, product
+from typing import NamedTuple
+
+import cv2
+import numpy as np
+
+from ..arrays import Floats
+from ..box import Box
+from ..correlation.peaks import summits
+from ..media.frame import Frame
+
+CELLS = 6.5  # the side of the target in a sketch
+CONTEXT = 1.1
+SIZES = 1.0, 0.8, 1.25, 1.0, 0.65, 1.5  # of the target's last, in the order that they are tried
+TILE_CELLS = 150  # the side of the largest sketch that is scanned in one frame
+NEIGHBOURHOOD = 12  # target sizes
+RATE = 0.15  # the weight of each new view in the sketch
+GREY_LEVELS = 60  # a root mean square difference that counts as much as a correlation of 1
+
+_GAINS = np.array([[1, 0, 0, 0], [0, 4, 0, -512], [0, 0, 4, -512]], np.float32)  # Y, Cr, Cb
+
+
+class _Tile(NamedTuple):
+    region: Box  # of the centres that are tried
+    like: Box  # of the size that is tried
+    template: Floats
+
+
+class Redetector:
+    """Slides a sketch of the target, a few cells wide, over a sketch of the image."""
+
+    def __init__(self, frame: Frame, box: Box) -> None:
+        stretch = min(max(box.width / box.height, 1 / 4), 4) ** 0.25
+        self._size = round(CELLS * stretch), round(CELLS / stretch)
+        self._template = _sketch(frame, box.scaled(CONTEXT), self._size)
+        self._first = self._template.copy()
+        self._tiles: Iterator[_Tile] = iter(())
+
+    def learn(self, frame: Frame, box: Box) -> None:
+        seen = _sketch(frame, box.scaled(CONTEXT), self._size)
+        cv2.accumulateWeighted(seen, self._template, RATE)
+
+    def restart(self) -> None:
+        """Have the next sweep begin afresh, from where the target is then expected."""
+        self._tiles = iter(())
+
+    def sweep(self, frame: Frame, expected: Box, count: int) -> list[Box]:
+        """The best places in the next tile. The tiles cover the image at each size in turn."""
+        tile = next(self._tiles, None)
+        if tile is None:
+            self._tiles = self._plan(frame.bounds, expected)
+            tile = next(self._tiles)
+        return self._scan(frame, tile, count)
+
+    def around(self, frame: Frame, box: Box, count: int) -> list[Box]:
+        """The places within a few sizes of the target that look most like it, its own included."""
+        region = box.scaled(NEIGHBOURHOOD).clipped(frame.bounds)
+        return self._scan(frame, _Tile(region, box, self._template), count)
+
+    def _scan(self, frame: Frame, tile: _Tile, count: int) -> list[Box]:
+        region, like, template = tile
+        (columns, rows), (step_x, step_y) = self._size, self._steps(like)
+        # One more shift on each side, since a peak on the rim does not count.
+        x, y = math.ceil(region.width / step_x) + 2, math.ceil(region.height / step_y) + 2
+        size = columns + x, rows + y
+        picture = _sketch(frame, Box.around(*region.center, size[0] * step_x, size[1] * step_y), size)
+        # Correlation survives a change of light, and the difference finds a plain target.
+        score = cv2.matchTemplate(picture, template, cv2.TM_CCOEFF_NORMED)
+        squares = cv2.matchTemplate(picture, template, cv2.TM_SQDIFF)
+        score -= np.sqrt(np.abs(squares) / (self._template.size * GREY_LEVELS**2))
+        middle = Box.around(*region.center, like.width, like.height)
+        return [
+            middle.moved((column - x / 2) * step_x, (row - y / 2) * step_y)
+            for row, column in islice(summits(score), count)
+        ]
+
+    def _steps(self, box: Box) -> tuple[float, float]:
+        """A cell's width and height in pixels."""
+        return CONTEXT * box.width / self._size[0], CONTEXT * box.height / self._size[1]
+
+    def _plan(self, bounds: Box, expected: Box) -> Iterator[_Tile]:
+        # The first sketch has its turn, in case the track ended on the wrong thing.
+        for template, size in product((self._template, self._first), SIZES):
+            like = expected.scaled(size)
+            step_x, step_y = self._steps(like)
+            rows = math.ceil(bounds.height / step_y / TILE_CELLS)
+            columns = math.ceil(bounds.width / step_x * bounds.height / step_y / rows / TILE_CELLS**2)
+            width, height = bounds.width / columns, bounds.height / rows
+            tiles = (
+                Box(column * width, row * height, width, height)
+                for row, column in product(range(rows), range(columns))
+            )
+            yield from (_Tile(tile, like, template) for tile in sorted(tiles, key=expected.distance))
+
+
+def _sketch(frame: Frame, region: Box, size: tuple[int, int]) -> Floats:
+    """Each cell is the mean of four samples. Chroma counts for more, since it varies less."""
+    fine = frame.crop(region, (2 * size[0], 2 * size[1]))
+    ycrcb = cv2.cvtColor(cv2.resize(fine, size, interpolation=cv2.INTER_AREA), cv2.COLOR_BGR2YCrCb)
+    return cv2.transform(ycrcb.astype(np.float32), _GAINS)

@@ -1,0 +1,73 @@
+"""From a candidate's cues to the log odds that it is the target."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import cv2
+import numpy as np
+
+from ..arrays import Array
+from ..backends.interface import Candidate
+from .calibration import Calibration
+from .clock import share
+from .identity import Identity, Likeness
+
+IMPOSSIBLE = -10.0  # log odds
+MIN_VISIBLE = 0.45
+MIN_PEAK = 0.01
+USUAL_TIME = 1.0  # s
+RECENT_TIME = 0.15
+
+
+class Situation(NamedTuple):
+    """The cues that come from where a candidate is. Each is 0 at best, but for `visible`."""
+
+    visible: float  # its share inside the image
+    on_course: float
+    same_size: float
+    same_shape: float
+    alone: float  # minus its overlap with a distractor
+
+
+class Score(NamedTuple):
+    presence: float  # the log odds that the box is on the target at all
+    fit: float  # and if so, that its IoU is above 0.5
+    inputs: Array | None = None  # of the regressions; None where there is nothing to see
+
+
+class Scorer:
+    """A cue of looks counts three ways: its value, its usual value, and its fall below that."""
+
+    def __init__(self, calibration: Calibration, cues: Sequence[str], identity: Identity) -> None:
+        looks = ["peak", "recent", *identity.cues, *cues]
+        self.inputs = ["bias", *Situation._fields]
+        self.inputs += [name + way for way in ("", "_usual", "_fall") for name in looks]
+        self._weights, self._cues = calibration.table(self.inputs), cues
+        self._recent = identity.first["pattern"].copy()
+        self._usual: Array | None = None
+        self._lessons = 0
+
+    def score(self, candidate: Candidate, likeness: Likeness, situation: Situation) -> Score:
+        if situation.visible < MIN_VISIBLE or not likeness.view["pattern"].any():
+            return Score(IMPOSSIBLE, IMPOSSIBLE)
+        looks = self._looks(candidate, likeness)
+        usual = looks if self._usual is None else self._usual
+        inputs = np.concatenate(((1.0, *situation), looks, usual, np.minimum(looks - usual, 0)))
+        presence, fit = self._weights.dot(inputs).tolist()
+        return Score(presence, fit, inputs)
+
+    def learn(self, candidate: Candidate, likeness: Likeness, seconds: float) -> None:
+        looks = self._looks(candidate, likeness)
+        self._lessons += 1
+        if self._usual is None:
+            self._usual = looks
+        self._usual += max(share(seconds, USUAL_TIME), 1 / self._lessons) * (looks - self._usual)
+        cv2.accumulateWeighted(likeness.view["pattern"], self._recent, share(seconds, RECENT_TIME))
+
+    def _looks(self, candidate: Candidate, likeness: Likeness) -> Array:
+        peak = math.log(max(candidate.peak, MIN_PEAK))
+        recent = float(self._recent.dot(likeness.view["pattern"]))
+        return np.array([peak, recent, *likeness.cues, *[candidate.cues[n] for n in self._cues]])
