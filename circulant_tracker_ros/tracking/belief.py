@@ -27,7 +27,7 @@ class Belief:
         self._settings = settings
         self.odds = self.evidence = CERTAIN
         self.breaks = 0.0
-        self.tracking = True
+        self.tracking = self.plain = True
 
     @property
     def following(self) -> bool:
@@ -43,7 +43,7 @@ class Belief:
 
     @property
     def sure(self) -> bool:
-        return min(self.odds, self.evidence) > self._settings.sure_bar and self.breaks < BRIEF
+        return min(self.odds, self.evidence) > (self._settings.report_bar if self.plain else self._settings.sure_bar) and self.tracking and self.breaks < BRIEF
 
     @property
     def patience(self) -> float:
@@ -75,7 +75,7 @@ class Belief:
         self.tracking = self.odds > settings.report_bar + (0 if self.tracking else HYSTERESIS)
         if not self.tracking:
             self.breaks += (1 - SEEN * chance(presence)) * seconds / settings.break_time
-        elif presence > settings.sure_bar:
+        elif presence > settings.sure_bar or self.plain:
             self.breaks = min(breaks, MAX_BREAKS) * (1 - share(seconds, settings.heal_time))
         else:
             self.breaks = min(breaks, MAX_BREAKS) + DOUBT_RATE * seconds / settings.break_time

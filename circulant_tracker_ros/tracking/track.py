@@ -24,6 +24,7 @@ from .settings import TrackSettings
 
 IDENTITY_SLOPE = 10.0  # log odds for each unit of the identity score
 MARGIN = 0.9
+PLAIN = 0.8
 SLACK = 0.4  # target sizes off course that are no break
 TOGETHER = 0.2  # IoU with a distractor, above which nothing is learnt
 ELSEWHERE = 2.0  # target sizes: a target that returns so far away has a velocity of its own
@@ -88,14 +89,14 @@ class Track:
         score = self.scorer.score(candidate, likeness, situation)
         # The last box vouches for its neighbourhood only if it was reported itself.
         off_course = max((jump if self.belief.tracking else astray) - SLACK, 0)
-        breaks = self.belief.breaks + (off_course / settings.break_distance) ** 2
+        breaks = self.belief.breaks + (off_course / settings.break_distance) ** 3
         vouched = 1 / (1 + breaks)
         identity = likeness.score + MARGIN * vouched * min(max(likeness.margin, -0.5), 1)
         bar = settings.identity_bar * (1 - vouched)
         odds = min(
             score.presence,
             settings.report_bar + HYSTERESIS + IDENTITY_SLOPE * (identity - bar),
-            self.distractors.odds(box, likeness, self.motion),
+            self.distractors.odds(box, likeness, Motion(guess) if self.belief.tracking else self.motion),
         )
         return Verdict(candidate, likeness, score, breaks, odds)
 
@@ -103,6 +104,7 @@ class Track:
         """Believe the verdict as far as it deserves. `others` are the check's other peaks."""
         candidate, likeness, score, breaks, odds = verdict
         belief, box = self.belief, candidate.box
+        belief.plain = likeness.margin > PLAIN
         belief.update(odds, score.presence, breaks, self._seconds)
         self.confidence = chance(min(belief.odds + 1, odds)) * chance(score.fit)
         overlap = self.distractors.overlap(box)
