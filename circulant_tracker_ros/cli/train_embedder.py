@@ -16,7 +16,6 @@ from .inventing import inventing_options
 @click.option(
     "--scenes", default=32, show_default=True, type=click.IntRange(1), help="Of 64 crops, a step."
 )
-@click.option("--small", is_flag=True, help="A network that runs in two thirds of the time.")
 def train_embedder(
     folders: tuple[Path, ...],
     cutouts: tuple[Path, ...],
@@ -26,7 +25,6 @@ def train_embedder(
     device: str,
     seed: int,
     scenes: int,
-    small: bool,
 ) -> None:
     """Train the identity embedder on invented people and things.
 
@@ -43,6 +41,6 @@ def train_embedder(
 
     torch.manual_seed(seed)
     with new_output(out) as draft, choose_device(device):
-        network = EmbedderNetwork(small)
+        network = EmbedderNetwork()
         fit(network, read_material(folders, cutouts), things, scenes, steps)
         network.export(draft)

@@ -5,7 +5,7 @@ from scenes import TARGET, scene
 
 from circulant_tracker_ros.cli.main import main
 from circulant_tracker_ros.media.frame import ArrayFrame
-from circulant_tracker_ros.networks.embedder import CONTEXT, HEIGHT, WIDTH, Embedder
+from circulant_tracker_ros.networks.embedder import CONTEXT, HEIGHT, SHIPPED, WIDTH, Embedder
 
 torch = pytest.importorskip("torch", reason="training needs torch")
 
@@ -24,6 +24,18 @@ def test_the_embedder_runs_what_the_command_trains(photos, tmp_path):
     assert result.exit_code == 0, result.output
     here, there = Embedder(out).describe(ArrayFrame(scene(TARGET)), [TARGET, TARGET.moved(60, 0)])
     assert here @ there < here @ here == pytest.approx(1)
+
+
+def test_the_network_has_the_layers_of_the_shipped_one(tmp_path):
+    onnx = pytest.importorskip("onnx", reason="the export needs onnx")
+
+    def kernels(path):
+        return sorted(
+            list(each.dims) for each in onnx.load(path).graph.initializer if each.dims[1:]
+        )
+
+    EmbedderNetwork().export(tmp_path / "embedder.onnx")
+    assert kernels(tmp_path / "embedder.onnx") == kernels(SHIPPED)
 
 
 def test_a_folder_without_pictures_is_refused(tmp_path):

@@ -14,6 +14,7 @@ from ..synthesis.camera import ycrcb
 
 MASK = (HEIGHT // 4, WIDTH // 4)
 _ROWS, _COLUMNS = HEIGHT // 8, WIDTH // 8  # of the last grid
+_CHANNELS = 48  # of that grid
 _VALUES = 96  # for each of its rows
 
 
@@ -25,22 +26,21 @@ def _layer(inputs: int, outputs: int, stride: int = 1, kernel: int = 3) -> nn.Se
 class EmbedderNetwork(nn.Module):
     colours: Tensor
 
-    def __init__(self, small: bool = False) -> None:
+    def __init__(self) -> None:
         super().__init__()
-        channels, blocks = (48, 2) if small else (64, 3)
         # Chroma is faint beside brightness, so it is amplified.
         matrix = ycrcb(torch.eye(3)).T * torch.tensor((1 / 64, 1 / 12, 1 / 12))[:, None]
         self.register_buffer("colours", matrix[..., None, None].contiguous())
         self.stem = nn.Sequential(
-            _layer(3, 16, 2), _layer(16, 32, 2), _layer(32, 32), _layer(32, channels, 2)
+            _layer(3, 16, 2), _layer(16, 32, 2), _layer(32, 32), _layer(32, _CHANNELS, 2)
         )
-        self.blocks = nn.ModuleList(_layer(channels, channels) for _ in range(blocks))
-        self.values = _layer(channels, _VALUES, kernel=1)
-        self.gate = nn.Conv2d(channels, _VALUES, 1)
+        self.blocks = nn.ModuleList(_layer(_CHANNELS, _CHANNELS) for _ in range(2))
+        self.values = _layer(_CHANNELS, _VALUES, kernel=1)
+        self.gate = nn.Conv2d(_CHANNELS, _VALUES, 1)
         self.head = nn.Sequential(
             nn.Flatten(), nn.Linear(_VALUES * _ROWS, LENGTH), nn.BatchNorm1d(LENGTH)
         )
-        self.outline = nn.Sequential(nn.Conv2d(channels, 4, 1), nn.PixelShuffle(2))
+        self.outline = nn.Sequential(nn.Conv2d(_CHANNELS, 4, 1), nn.PixelShuffle(2))
 
     def forward(self, pixels: Tensor) -> Tensor:
         """From BGR values of 0 to 255 to vectors, of any length."""
