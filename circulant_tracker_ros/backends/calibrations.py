@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import Any
 
 from ..extras import needs
-from .onnx_metadata import read_metadata, with_metadata
+from ..networks.metadata import read_metadata, with_metadata
 
 SHIPPED = Path(__file__).with_name("calibrations.json")  # of the backends without weights
 KEY = "calibration"  # in a weights file

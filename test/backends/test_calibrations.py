@@ -13,9 +13,9 @@ from hypothesis import strategies as st
 from circulant_tracker_ros.backends import BACKENDS
 from circulant_tracker_ros.backends.calibrations import onnx_calibration, store_calibration
 from circulant_tracker_ros.backends.hybrid.refiner import SHIPPED as REFINER
-from circulant_tracker_ros.backends.onnx_metadata import read_metadata, with_metadata
 from circulant_tracker_ros.media.frame import ArrayFrame
 from circulant_tracker_ros.media.synthetic import footage
+from circulant_tracker_ros.networks.metadata import read_metadata, with_metadata
 
 RELEASE = "6460f7a"  # 0.1.0
 FITTED = {"weights": {"peak": 1.5, "é": -2}, "levels": [0.125] * 40}  # its length takes two bytes
