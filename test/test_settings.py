@@ -3,6 +3,7 @@ import pytest
 
 from circulant_tracker_ros import create_tracker
 from circulant_tracker_ros.backends.kcf import KcfSettings
+from circulant_tracker_ros.networks.embedder import SHIPPED as EMBEDDER
 
 
 def test_values_take_the_declared_type():
@@ -21,8 +22,9 @@ def test_values_take_the_declared_type():
         ("csk", {"learning_rate": float("nan")}, "finite"),
         ("csk", {"cells": 40.5}, "whole number"),
         ("csk", {"recover": "no"}, "true or false"),
-        ("hybrid", {"refiner": "missing.onnx"}, "missing.onnx"),
+        ("hybrid", {"refiner": "missing.onnx"}, "the refiner missing.onnx is not a file"),
         ("hybrid", {"refiner": __file__}, "not a network from train-refiner"),
+        ("hybrid", {"refiner": EMBEDDER}, "not a network from train-refiner"),
     ],
 )
 def test_a_bad_setting_is_refused_by_name(backend, settings, message):

@@ -1,4 +1,4 @@
-"""Running the refiner network, through OpenCV."""
+"""Running the refiner network."""
 
 from __future__ import annotations
 
@@ -6,11 +6,11 @@ import math
 from pathlib import Path
 from typing import NamedTuple
 
-import cv2
 import numpy as np
 
 from ...arrays import Floats
 from ...box import Box
+from ...networks.runtime import Network
 from .view import CELLS, KEY, LOG_ERROR, MIDDLE, REMEMBERED, SHARPNESS, SIZE, View, cell_places
 
 SHIPPED = Path(__file__).with_name("refiner.onnx")
@@ -45,13 +45,13 @@ _BLANK = Template.of(np.zeros(KEY * CELLS**2, np.float32))
 
 class Refiner:
     def __init__(self, weights: Path) -> None:
-        if not weights.is_file():
-            raise ValueError(f"the refiner {weights} is not a file")
         try:
-            self._network = cv2.dnn.readNetFromONNX(str(weights))
+            self._network = Network(weights, "refiner")
             black = np.zeros((SIZE, SIZE, 3), np.uint8)
             self._run(View(black), np.zeros((SIZE, SIZE), np.float32), _BLANK)
-        except (cv2.error, ValueError):
+        except ValueError:
+            if not weights.is_file():
+                raise
             raise ValueError(f"{weights} is not a network from train-refiner") from None
 
     def template(self, view: View, chance: Floats) -> Template:
@@ -75,10 +75,11 @@ class Refiner:
 
     def _run(self, view: View, chance: Floats, template: Template) -> tuple[Floats, Floats, Floats]:
         """The box's edges as shares of the view, the verdict on them, and the view's keys."""
-        network = self._network
-        network.setInput(view.pixels()[np.newaxis], "pixels")
-        network.setInput(chance[np.newaxis, np.newaxis], "chance")
-        network.setInput(template.lookup, "lookup")
-        network.setInput(template.cells, "template")
-        votes, verdict, keys = network.forward(("votes", "verdict", "keys"))
-        return np.reshape(votes, (4, -1)).sum(axis=1), np.reshape(verdict, 5), np.asarray(keys)
+        inputs = {
+            "pixels": view.pixels()[np.newaxis],
+            "chance": chance[np.newaxis, np.newaxis],
+            "lookup": template.lookup,
+            "template": template.cells,
+        }
+        votes, verdict, keys = self._network.run(inputs, ("votes", "verdict", "keys"))
+        return votes.reshape(4, -1).sum(axis=1), verdict.reshape(5), keys
