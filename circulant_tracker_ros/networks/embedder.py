@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -10,6 +11,7 @@ import numpy as np
 from ..arrays import Floats
 from ..box import Box
 from ..media.frame import Frame
+from ..settings import setting
 from .runtime import Network
 
 SHIPPED = Path(__file__).with_name("embedder.onnx")
@@ -19,14 +21,22 @@ LENGTH = 128  # of a vector
 INPUT, OUTPUT = "pixels", "vectors"
 
 
+def embedder_setting() -> str:
+    """Declare the `embedder` setting of a backend."""
+    return setting("", "ONNX file from train-embedder; empty for the shipped network")
+
+
 class Embedder:
     """Views of one thing give vectors with a high dot product, and other things a low one."""
 
-    def __init__(self, weights: Path = SHIPPED) -> None:
-        self._network = Network(weights, "embedder")
+    def __init__(self, weights: str | Path = "") -> None:
+        """From an ONNX file, or the shipped one if the name is empty."""
+        # Path.expanduser would raise a RuntimeError for an unknown user.
+        path = Path(os.path.expanduser(weights or SHIPPED))  # noqa: PTH111
+        self._network = Network(path, "embedder")
         shape = self._run(np.zeros((1, 3, HEIGHT, WIDTH), np.float32)).shape
         if shape != (1, LENGTH):
-            raise ValueError(f"the embedder {weights} gives {shape}, not {(1, LENGTH)}")
+            raise ValueError(f"the embedder {path} gives {shape}, not {(1, LENGTH)}")
 
     def describe(self, frame: Frame, boxes: Sequence[Box]) -> Floats:
         """One row of length 1 for each box."""

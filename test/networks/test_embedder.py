@@ -1,12 +1,14 @@
+import shutil
+
 import cv2
 import numpy as np
 import pytest
 
-from circulant_tracker_ros import Box
+from circulant_tracker_ros import Box, create_tracker
 from circulant_tracker_ros.backends.hybrid.refiner import SHIPPED as REFINER
 from circulant_tracker_ros.media.frame import ArrayFrame
 from circulant_tracker_ros.media.synthetic import texture
-from circulant_tracker_ros.networks.embedder import LENGTH, Embedder
+from circulant_tracker_ros.networks.embedder import LENGTH, SHIPPED, Embedder
 
 BOX = Box(130, 40, 56, 160)
 BLACK, GREY, DENIM, RED = (28, 26, 26), (125, 125, 125), (120, 90, 65), (40, 35, 150)
@@ -54,6 +56,24 @@ def test_a_batch_gives_the_unit_rows_of_its_single_boxes():
     for row, box in zip(together, boxes, strict=True):
         assert embedder.describe(frame, [box])[0] == pytest.approx(row, abs=1e-4)
     assert embedder.describe(frame, []).shape == (0, LENGTH)
+
+
+def test_an_empty_name_is_the_shipped_network_and_a_tilde_is_home(tmp_path, monkeypatch):
+    monkeypatch.setenv("HOME", str(tmp_path))
+    shutil.copy(SHIPPED, tmp_path / "mine.onnx")
+    frame = ArrayFrame(street(0, RED, DENIM))
+    shipped, mine = (Embedder(name).describe(frame, [BOX]) for name in ("", "~/mine.onnx"))
+    assert mine == pytest.approx(shipped, abs=1e-6)
+    with pytest.raises(ValueError, match=r"~no-such-user/mine\.onnx is not a file"):
+        Embedder("~no-such-user/mine.onnx")
+
+
+@pytest.mark.parametrize("backend", ["hybrid", "cfnet"])
+def test_a_backend_loads_the_file_that_its_setting_names(backend, tmp_path):
+    if backend == "cfnet":
+        pytest.importorskip("torch", reason="cfnet needs torch")
+    with pytest.raises(ValueError, match=r"the embedder .*mine\.onnx is not a file"):
+        create_tracker(backend, embedder=tmp_path / "mine.onnx")
 
 
 def test_a_wrong_file_is_named(tmp_path):

@@ -65,7 +65,7 @@ class CFNet:
         device = choose_device(settings.device)
         weights = load_weights(settings.weights)
         self.calibration = weights.calibration or load_weights().calibration
-        self.embedder = Embedder()
+        self.embedder = Embedder(settings.embedder)
         self._waits_cost = device.type == "cuda"
         self._motion = settings.motion(weights.tracking)
         self._architecture = weights.network.architecture

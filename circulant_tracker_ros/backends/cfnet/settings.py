@@ -5,6 +5,7 @@ from __future__ import annotations
 import dataclasses
 from dataclasses import dataclass
 
+from ...networks.embedder import embedder_setting
 from ...settings import Settings, setting
 
 FROM_WEIGHTS = -1.0
@@ -30,6 +31,7 @@ def _override(name: str) -> float:
 @dataclass(frozen=True)
 class CFNetSettings(Settings):
     weights: str = setting("", "A file from train or import-weights; empty: the shipped weights")
+    embedder: str = embedder_setting()
     device: str = setting("auto", "Where the network runs", choices=("auto", "cpu", "cuda"))
     precision: str = setting(
         "auto",

@@ -12,8 +12,7 @@ from ...box import Box
 from ...correlation.colour import histograms, target_chance
 from ...correlation.odds import chance
 from ...media.frame import Frame
-from ...networks.embedder import SHIPPED as EMBEDDER
-from ...networks.embedder import Embedder
+from ...networks.embedder import Embedder, embedder_setting
 from ...settings import Settings, setting
 from ..calibrations import onnx_calibration
 from ..interface import Candidate
@@ -47,7 +46,7 @@ _CORE = slice(20, 44), slice(20, 44)  # the pixels of a view that are well insid
 @dataclass(frozen=True)
 class HybridSettings(Settings):
     refiner: str = setting("", "ONNX file from train-refiner; empty for the shipped network")
-    embedder: str = setting("", "ONNX file from train-embedder; empty for the shipped network")
+    embedder: str = embedder_setting()
 
 
 class _Seen(NamedTuple):
@@ -63,7 +62,7 @@ class Hybrid:
     cues = "quality", "sharpness", "agreement", "colour", "colour_contrast"
 
     def __init__(self, settings: HybridSettings) -> None:
-        self.embedder = Embedder(Path(settings.embedder or EMBEDDER))
+        self.embedder = Embedder(settings.embedder)
         weights = Path(settings.refiner or SHIPPED)
         self._refiner = Refiner(weights)
         self.calibration = onnx_calibration(weights) or onnx_calibration(SHIPPED)
