@@ -38,8 +38,7 @@ def train_open_refiner(
     from ..training.synthesis.material import read_material
 
     torch.manual_seed(seed)
-    with new_output(out) as draft:
-        with choose_device(device):
-            network = RefinerNetwork()
-            fit_invented(network, read_material(folders, cutouts), things, batch, steps)
-        network.cpu().export(draft)
+    with new_output(out) as draft, choose_device(device):
+        network = RefinerNetwork()
+        fit_invented(network, read_material(folders, cutouts), things, batch, steps)
+        network.export(draft)

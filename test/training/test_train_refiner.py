@@ -29,7 +29,7 @@ def test_hybrid_runs_what_the_command_trains(clips, photos, tmp_path, monkeypatc
 
 def test_opencv_computes_what_torch_does(tmp_path):
     torch.manual_seed(0)
-    network = RefinerNetwork()
+    network = RefinerNetwork().eval()
     torch.nn.init.normal_(network.offsets.weight)
     network.export(tmp_path / "refiner.onnx")
     refiner = Refiner(tmp_path / "refiner.onnx")

@@ -3,16 +3,14 @@
 from __future__ import annotations
 
 import dataclasses
-import inspect
 import json
-import warnings
 from pathlib import Path
-from typing import Any
 
 import onnx
 import onnxruntime
 import torch
 
+from .onnx_writer import write_onnx
 from .weights import Weights
 
 OPSET = 13  # TensorRT 8, of JetPack 4.6 and 5, reads it
@@ -22,24 +20,12 @@ TOLERANCE = 1e-3  # of the largest feature
 def export_embedding(weights: Weights, path: Path) -> float:
     """Write the model, run it with onnxruntime, and return its largest difference from torch."""
     embedding, architecture = weights.network.embedding.eval(), weights.network.architecture
-    # The tracing exporter is the one that every torch from 2.1 has, and it needs no onnxscript.
-    has_choice = "dynamo" in inspect.signature(torch.onnx.export).parameters
-    tracing: dict[str, Any] = {"dynamo": False} if has_choice else {}
-    with warnings.catch_warnings():
-        warnings.simplefilter("ignore", DeprecationWarning)
-        torch.onnx.export(
-            embedding,
-            (torch.zeros(1, 3, architecture.crop_px, architecture.crop_px),),
-            str(path),
-            input_names=["pixels"],
-            output_names=["features"],
-            dynamic_axes={
-                "pixels": {0: "batch", 2: "rows", 3: "columns"},
-                "features": {0: "batch", 2: "cell_rows", 3: "cell_columns"},
-            },
-            opset_version=OPSET,
-            **tracing,
-        )
+    inputs = {"pixels": (1, 3, architecture.crop_px, architecture.crop_px)}
+    free_axes = {
+        "pixels": {0: "batch", 2: "rows", 3: "columns"},
+        "features": {0: "batch", 2: "cell_rows", 3: "cell_columns"},
+    }
+    write_onnx(embedding, path, inputs, ["features"], free_axes, OPSET)
     model = onnx.load(path, format="protobuf")
     settings = {"architecture": architecture, "tracking": weights.tracking}
     onnx.helper.set_model_props(

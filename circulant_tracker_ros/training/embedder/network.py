@@ -2,13 +2,12 @@
 
 from __future__ import annotations
 
-import copy
-import warnings
 from pathlib import Path
 
 import torch
 from torch import Tensor, nn
 
+from ...backends.cfnet.onnx_writer import write_onnx
 from ...networks.embedder import HEIGHT, INPUT, LENGTH, OUTPUT, WIDTH
 from ..synthesis.camera import ycrcb
 
@@ -53,18 +52,8 @@ class EmbedderNetwork(nn.Module):
 
     def export(self, path: Path) -> None:
         """Write the network as ONNX."""
-        with warnings.catch_warnings(), torch.device("cpu"):
-            warnings.simplefilter("ignore")  # the newer exporter cannot write opset 11
-            torch.onnx.export(
-                copy.deepcopy(self).cpu().eval(),
-                (torch.zeros(1, 3, HEIGHT, WIDTH),),
-                str(path),
-                input_names=[INPUT],
-                output_names=[OUTPUT],
-                dynamic_axes={INPUT: {0: "count"}, OUTPUT: {0: "count"}},
-                opset_version=11,
-                dynamo=False,
-            )
+        free_axes = {INPUT: {0: "count"}, OUTPUT: {0: "count"}}
+        write_onnx(self, path, {INPUT: (1, 3, HEIGHT, WIDTH)}, [OUTPUT], free_axes)
 
     def _features(self, pixels: Tensor) -> Tensor:
         # Half precision would round away the tint of dark clothes.

@@ -7,12 +7,12 @@ that has changed shape. The operators are those that OpenCV 4.5's `dnn` module r
 
 from __future__ import annotations
 
-import warnings
 from pathlib import Path
 
 import torch
 from torch import Tensor, nn
 
+from ...backends.cfnet.onnx_writer import write_onnx
 from ...backends.hybrid.view import CELLS, KEY, REMEMBERED, SIZE
 
 PLACE = 4  # channels of `cell_places`
@@ -85,14 +85,4 @@ class RefinerNetwork(nn.Module):
             "lookup": (1, 1, KEY, cells),
             "template": (1, 1, cells, KEY + PLACE),
         }
-        with warnings.catch_warnings():
-            warnings.simplefilter("ignore")  # the newer exporter cannot write opset 11
-            torch.onnx.export(
-                self.eval().to(memory_format=torch.contiguous_format),  # type: ignore[call-overload]
-                tuple(torch.zeros(shape) for shape in shapes.values()),
-                str(path),
-                input_names=list(shapes),
-                output_names=["votes", "verdict", "keys"],
-                opset_version=11,
-                dynamo=False,
-            )
+        write_onnx(self, path, shapes, ["votes", "verdict", "keys"])
