@@ -17,15 +17,14 @@ def descend(network: nn.Module, loss: Callable[[], Tensor], steps: int) -> None:
     """Train in place, with a progress bar. `loss` makes a new batch at each call."""
     network.train().to(memory_format=torch.channels_last)  # type: ignore[call-overload]
     torch.backends.cudnn.benchmark = torch.backends.cuda.matmul.allow_tf32 = True
-    losses = Descent(network, loss).run(step / steps for step in range(steps))
     mean = 0.0
-    with tqdm(losses, "training", steps, mininterval=1) as bar:
+    with tqdm(_Descent(network, loss).run(steps), "training", steps, mininterval=1) as bar:
         for step, value in enumerate(bar):
             mean += (float(value) - mean) / min(step + 1, 200)
             bar.set_postfix_str(f"loss {mean:.3f}", refresh=False)
 
 
-class Descent:
+class _Descent:
     """Muon (Jordan et al. 2024) for the hidden 3 x 3 convolutions, and AdamW for the rest."""
 
     def __init__(self, network: nn.Module, loss: Callable[[], Tensor]) -> None:
@@ -45,10 +44,10 @@ class Descent:
         )
         self._network = network
 
-    def run(self, progress: Iterator[float]) -> Iterator[Tensor]:
-        """Take a step for each share of the run that is done, and give its loss."""
+    def run(self, steps: int) -> Iterator[Tensor]:
+        """Give each step's loss."""
         step = self._recorded() if self._cuda else self._step
-        for done in progress:
+        for done in (index / steps for index in range(steps)):
             pace = min(0.05 + done / 0.02, 1, (1 - done) / 0.7)
             self._pace.fill_(pace)
             self._adam_rate.fill_(pace * ADAM_RATE)

@@ -12,7 +12,7 @@ from ...networks.embedder import CONTEXT, HEIGHT, WIDTH
 from ..synthesis.camera import filmed
 from ..synthesis.dice import chance, factor, normal, sign, uniform
 from ..synthesis.sampling import places
-from ..synthesis.sprites import over
+from ..synthesis.sprites import only, over
 from ..synthesis.world import VIEWS, Shares, World
 
 SHARES = Shares(people=0.68, vehicles=0.06, heaps=0.11, cutouts=0.15)
@@ -50,9 +50,9 @@ def batch(world: World, scenes: int, hardships: Hardships) -> Batch:
     for _ in range(2):
         shown = chance(hardships.bystanders, count) & ~bare
         behind = world.layer(_others(cast), _beside(boxes, 0, 1.8), _SIZE)
-        pixels = over(behind * shown[:, None, None, None], pixels)
+        pixels = over(only(behind, shown), pixels)
     views = (torch.randint(VIEWS, (scenes * CAST, 1)) + torch.arange(SHOTS)).flatten() % VIEWS
-    target = world.sprites.take(things, views).layer(boxes, _SIZE) * ~bare[:, None, None, None]
+    target = only(world.sprites.take(things, views).layer(boxes, _SIZE), ~bare)
     front = _occluders(world, cast, boxes, target[:, 3:], hardships.occluders)
     pixels = over(front, over(target, pixels))
     softness = 0.5 * factor(0.55, count, 1) * factor(0.25, count, 2)
@@ -106,4 +106,4 @@ def _occluders(world: World, cast: Tensor, boxes: Tensor, target: Tensor, share:
     layer = world.layer(things, place, _SIZE)
     hidden = (layer[:, 3:] * target).sum(dim=(1, 2, 3))
     shown = chance(share, count) & (hidden < 0.45 * target.sum(dim=(1, 2, 3)))
-    return layer * shown[:, None, None, None]
+    return only(layer, shown)

@@ -9,17 +9,13 @@ from torch import Tensor, nn
 
 from ...backends.cfnet.onnx_writer import write_onnx
 from ...networks.embedder import HEIGHT, INPUT, LENGTH, OUTPUT, WIDTH
+from ..layers import conv_layer
 from ..synthesis.camera import ycrcb
 
 MASK = (HEIGHT // 4, WIDTH // 4)
 _ROWS, _COLUMNS = HEIGHT // 8, WIDTH // 8  # of the last grid
 _CHANNELS = 48  # of that grid
 _VALUES = 96  # for each of its rows
-
-
-def _layer(inputs: int, outputs: int, stride: int = 1, kernel: int = 3) -> nn.Sequential:
-    convolution = nn.Conv2d(inputs, outputs, kernel, stride, kernel // 2, bias=False)
-    return nn.Sequential(convolution, nn.BatchNorm2d(outputs), nn.ReLU(inplace=True))
 
 
 class EmbedderNetwork(nn.Module):
@@ -31,10 +27,13 @@ class EmbedderNetwork(nn.Module):
         matrix = ycrcb(torch.eye(3)).T * torch.tensor((1 / 64, 1 / 12, 1 / 12))[:, None]
         self.register_buffer("colours", matrix[..., None, None].contiguous())
         self.stem = nn.Sequential(
-            _layer(3, 16, 2), _layer(16, 32, 2), _layer(32, 32), _layer(32, _CHANNELS, 2)
+            conv_layer(3, 16, 2),
+            conv_layer(16, 32, 2),
+            conv_layer(32, 32),
+            conv_layer(32, _CHANNELS, 2),
         )
-        self.blocks = nn.ModuleList(_layer(_CHANNELS, _CHANNELS) for _ in range(2))
-        self.values = _layer(_CHANNELS, _VALUES, kernel=1)
+        self.blocks = nn.ModuleList(conv_layer(_CHANNELS, _CHANNELS) for _ in range(2))
+        self.values = conv_layer(_CHANNELS, _VALUES, kernel=1)
         self.gate = nn.Conv2d(_CHANNELS, _VALUES, 1)
         self.head = nn.Sequential(
             nn.Flatten(), nn.Linear(_VALUES * _ROWS, LENGTH), nn.BatchNorm1d(LENGTH)

@@ -9,7 +9,7 @@ from torch import Tensor
 from ...backends.hybrid.view import CELLS, REMEMBERED, SIZE
 from ...correlation.colour import BINS, LEVELS, colour_bins
 from ..synthesis.camera import ycrcb
-from ..synthesis.sampling import centres, places
+from ..synthesis.sampling import centres, within
 
 
 def chroma_levels() -> Tensor:
@@ -31,8 +31,8 @@ def viewed(bgr: Tensor, levels: Tensor) -> tuple[Tensor, Tensor]:
 
 def histograms(bins: Tensor, boxes: Tensor) -> Tensor:
     """Count x 2 x BINS: in the middle of each box, and around it."""
-    (x, y), box = places((SIZE, SIZE)), boxes.T[..., None, None]
-    radius = torch.maximum((x - box[0]).abs() / box[2], (y - box[1]).abs() / box[3]).flatten(1)
+    x, y = within(boxes, (SIZE, SIZE))
+    radius = torch.maximum(x.abs(), y.abs()).flatten(1)
     weights = torch.stack((radius < 0.75, radius > 1), dim=1).float()
     index = bins.flatten(1)[:, None].expand_as(weights)
     counts = torch.zeros(len(bins), 2, BINS).scatter_add_(2, index, weights)

@@ -10,8 +10,8 @@ from torch import Tensor
 from ...backends.hybrid.view import CONTEXT, SIZE
 from ..synthesis.camera import filmed
 from ..synthesis.dice import chance, factor, normal, sign, smooth_noise, uniform
-from ..synthesis.sampling import places
-from ..synthesis.sprites import over
+from ..synthesis.sampling import within
+from ..synthesis.sprites import only, over
 from ..synthesis.world import VIEWS, Shares, World
 from . import inputs
 
@@ -66,10 +66,10 @@ class Invented:
         things = world.pick(count)
         before, after = self._targets(things, replaced, first_box, box, first)
         first = over(self._neighbours(things, first_box, 0.3, 0.6), first)
-        first = over(_only(before, ~patch), first)
+        first = over(only(before, ~patch), first)
         for nearest in (0.25, 0.6):
             later = over(self._neighbours(things, box, 0.25, nearest), later)
-        later = over(_only(after, replaced | ~(patch | absent)), later)
+        later = over(only(after, replaced | ~(patch | absent)), later)
         front = self._occluders(things, box)
         hidden = (front[:, 3] * after[:, 3]).sum(dim=(1, 2)) / (after[:, 3].sum(dim=(1, 2)) + 1)
         return first, over(front, later), ~absent & (hidden < 0.7)
@@ -81,12 +81,12 @@ class Invented:
         scenery, count = self._world.places, len(box)
         index, middle = scenery.pick(count, 1, 1), uniform(-0.6, 0.6, 2, count, 1, 1)
         zoom = 0.25 * factor(0.35, count, 1, 1) * factor(0.3, 2, count, 1, 1)
-        x, y = _within(first_box)
+        x, y = within(first_box, _SIZE)
         first = scenery.read(index, middle[0] + zoom[0] * x, middle[1] + zoom[1] * y)
         change = uniform(0, 1, count, 1, 1)
         angle = change * normal(0.2, count, 1, 1)
         bend = 0.09 * change * smooth_noise(count, 2, 5, _SIZE).transpose(0, 1)
-        x, y = _within(box)
+        x, y = within(box, _SIZE)
         x, y = x - angle * y + bend[0], y + angle * x + bend[1]
         # Scenery that stays put behind a target that moves must not hold the box back.
         drift = normal(1, 2, count, 1, 1) * factor(0.8, count, 1, 1) + 3 * patch[:, None, None]
@@ -131,7 +131,7 @@ class Invented:
         twin = chance(0.25, count)
         place = _beside(boxes, (nearest + 0.4 * twin)[:, None] + uniform(0, 0.8, count, 1))
         layer = self._world.layer(things.where(twin, self._kin(things)), place, _SIZE)
-        return _only(layer, chance(share, count))
+        return only(layer, chance(share, count))
 
     def _occluders(self, things: Tensor, boxes: Tensor) -> Tensor:
         count = len(things)
@@ -139,7 +139,7 @@ class Invented:
         place = _beside(boxes, uniform(0.1, 1, count, 1))
         place[:, 2:] *= factor(0.6, count, 2).where(~crossing[:, None], 1.08)
         others = self._kin(things).where(crossing, self._world.pick(count))
-        return _only(self._world.layer(others, place, _SIZE), chance(0.28, count))
+        return only(self._world.layer(others, place, _SIZE), chance(0.28, count))
 
 
 def _misplaced(error: Tensor, stretch: float) -> Tensor:
@@ -160,16 +160,6 @@ def _beside(boxes: Tensor, distance: Tensor) -> Tensor:
     direction = torch.stack((sign(count), normal(0.35, count)), dim=1)
     direction = direction.where(chance(0.75, count, 1), direction.flip(1))
     return _moved(boxes, 2 * distance * direction, factor(0.15, count, 1) * factor(0.08, count, 2))
-
-
-def _within(boxes: Tensor) -> tuple[Tensor, Tensor]:
-    """Each pixel's place, from -1 to 1 across the box."""
-    (x, y), box = places(_SIZE), boxes.T[..., None, None]
-    return (x - box[0]) / box[2], (y - box[1]) / box[3]
-
-
-def _only(layer: Tensor, shown: Tensor) -> Tensor:
-    return layer * shown[:, None, None, None]
 
 
 def _mean_colour(layer: Tensor) -> Tensor:

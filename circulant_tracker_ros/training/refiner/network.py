@@ -14,14 +14,10 @@ from torch import Tensor, nn
 
 from ...backends.cfnet.onnx_writer import write_onnx
 from ...backends.hybrid.view import CELLS, KEY, REMEMBERED, SIZE
+from ..layers import conv_layer
 
 PLACE = 4  # channels of `cell_places`
 VOTERS = CELLS // 2  # the side of the grid whose cells vote on the box
-
-
-def _layer(inputs: int, outputs: int, stride: int = 1, kernel: int = 3) -> nn.Sequential:
-    convolution = nn.Conv2d(inputs, outputs, kernel, stride, (kernel - 1) // 2, bias=False)
-    return nn.Sequential(convolution, nn.BatchNorm2d(outputs), nn.ReLU(inplace=True))
 
 
 class RefinerNetwork(nn.Module):
@@ -29,13 +25,17 @@ class RefinerNetwork(nn.Module):
 
     def __init__(self) -> None:
         super().__init__()
-        self.features = nn.Sequential(_layer(3, 16, 2), _layer(16, 32, 2), _layer(32, 32))
+        self.features = nn.Sequential(
+            conv_layer(3, 16, 2), conv_layer(16, 32, 2), conv_layer(32, 32)
+        )
         self.key = nn.Sequential(nn.Conv2d(32, KEY, 1, bias=False), nn.BatchNorm2d(KEY))
         self.colour = nn.Conv2d(1, 4, 4, 4)
-        self.mix = nn.Sequential(_layer(32 + KEY + PLACE + 4, 32, kernel=1), _layer(32, 64, 2))
-        self.blocks = nn.ModuleList(_layer(64, 64) for _ in range(3))
+        self.mix = nn.Sequential(
+            conv_layer(32 + KEY + PLACE + 4, 32, kernel=1), conv_layer(32, 64, 2)
+        )
+        self.blocks = nn.ModuleList(conv_layer(64, 64) for _ in range(3))
         self.weights, self.offsets = nn.Conv2d(64, 4, 1), nn.Conv2d(64, 4, 1)
-        self.summary = nn.Sequential(_layer(64, 32, kernel=1), nn.Flatten())
+        self.summary = nn.Sequential(conv_layer(64, 32, kernel=1), nn.Flatten())
         self.judge = nn.Sequential(nn.Linear(32 * VOTERS**2, 32), nn.ReLU(), nn.Linear(32, 5))
         nn.init.zeros_(self.offsets.weight)
         centres = (torch.arange(VOTERS) + 0.5) / VOTERS

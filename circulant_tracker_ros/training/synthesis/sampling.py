@@ -17,6 +17,12 @@ def places(size: tuple[int, int]) -> tuple[Tensor, Tensor]:
     return centres(size[1])[None, None, :], centres(size[0])[None, :, None]
 
 
+def within(boxes: Tensor, size: tuple[int, int]) -> tuple[Tensor, Tensor]:
+    """Each pixel's place, from -1 to 1 across its picture's box."""
+    (x, y), box = places(size), boxes.T[..., None, None]
+    return (x - box[0]) / box[2], (y - box[1]) / box[3]
+
+
 def sample(pictures: Tensor, x: Tensor, y: Tensor) -> Tensor:
     return grid_sample(pictures, joined(x, y), padding_mode="border", align_corners=False)
 

@@ -38,6 +38,11 @@ def over(layer: Tensor, picture: Tensor) -> Tensor:
     return torch.addcmul(layer[:, :3], picture, 1 - layer[:, 3:])
 
 
+def only(layer: Tensor, shown: Tensor) -> Tensor:
+    """The layer, cleared in each picture that is not `shown`."""
+    return layer * shown[:, None, None, None]
+
+
 def _span(filled: Tensor) -> tuple[Tensor, Tensor]:
     """The middle and half the length of the filled part of a row."""
     at = centres(filled.shape[-1])

@@ -1,0 +1,11 @@
+"""What the refiner and the embedder are built from."""
+
+from __future__ import annotations
+
+from torch import nn
+
+
+def conv_layer(inputs: int, outputs: int, stride: int = 1, kernel: int = 3) -> nn.Sequential:
+    """A convolution, batch norm and ReLU, which OpenCV runs as one step."""
+    convolution = nn.Conv2d(inputs, outputs, kernel, stride, kernel // 2, bias=False)
+    return nn.Sequential(convolution, nn.BatchNorm2d(outputs), nn.ReLU(inplace=True))
