@@ -46,7 +46,7 @@ def store_calibration(
     if backend == "hybrid":
         from .hybrid.refiner import SHIPPED as SHIPPED_REFINER
 
-        source = Path(settings.get("refiner") or SHIPPED_REFINER)
+        source = Path(settings.get("refiner") or SHIPPED_REFINER).expanduser()
         text = json.dumps(dict(calibration)).encode()
         try:
             model = with_metadata(source.read_bytes(), KEY, text)

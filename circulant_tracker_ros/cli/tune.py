@@ -19,6 +19,7 @@ from ..evaluation.sequences import find_sequences
 from ..evaluation.workers import cores
 from ..extras import needs
 from ..media.outputs import new_output
+from ..tracking.settings import TrackSettings
 from ..tracking.tracker import tracker_specs
 from ..training.space import search_space
 from .options import tracker_options
@@ -83,7 +84,9 @@ def tune(
             specs[name] = dataclasses.replace(spec, default=getattr(weights.tracking, name))
     elif out:
         raise ValueError(f"--out writes cfnet's weights, and {backend} has none")
-    space = search_space({name: specs[name] for name in specs if name not in settings}, vary)
+    # The loop's bars decide what is reported, which AUC does not see: they are varied on request.
+    fixed = {*settings, *(() if vary else TrackSettings.specs())}
+    space = search_space({name: specs[name] for name in specs if name not in fixed}, vary)
     sequences = find_sequences(*folders, only=only, exclude=exclude)
     jobs = min(jobs or cores(), len(sequences))
 

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from typing import NamedTuple
+
 from ..correlation.odds import chance
 from .clock import share
 from .settings import TrackSettings
@@ -9,12 +11,20 @@ from .settings import TrackSettings
 CERTAIN = 5.0  # log odds: more would only delay a loss
 BELIEF_TIME = 0.04  # s
 SHOCK = 2.0  # the belief is never more than this above the last evidence
-HYSTERESIS = 1.0  # what it takes beyond the bar to be reported again
 MAX_BREAKS = 10.0
 BRIEF = 0.5  # breaks
-DOUBT_RATE = 0.7  # a second of unsure tracking counts as this share of a second unseen
-SEEN = 0.7
 GAP = 0.3  # s between frames, beyond which the target counts as unseen
+DOUBT = 0.7  # a second of unsure tracking counts as this share of a second unseen
+HELD = 0.7  # and a lost second is forgiven by this share, as far as the box holds something likely
+
+
+class Evidence(NamedTuple):
+    """What one candidate says."""
+
+    odds: float  # that it is the target, in log odds, all things considered
+    presence: float  # the same by its cues alone, with no regard to breaks and distractors
+    plain: bool  # nothing else that is known comes near to looking like it
+    breaks: float  # those of the belief, and the jump to this candidate
 
 
 class Belief:
@@ -25,9 +35,8 @@ class Belief:
 
     def __init__(self, settings: TrackSettings) -> None:
         self._settings = settings
-        self.odds = self.evidence = CERTAIN
-        self.breaks = 0.0
-        self.tracking = self.plain = True
+        self._last = Evidence(CERTAIN, CERTAIN, True, 0.0)
+        self.odds, self.breaks, self.tracking = CERTAIN, 0.0, True
 
     @property
     def following(self) -> bool:
@@ -39,43 +48,48 @@ class Belief:
 
     @property
     def learning(self) -> bool:
-        return min(self.odds, self.evidence) > self._settings.learn_bar
+        return self._least > self._settings.learn_bar
 
     @property
     def sure(self) -> bool:
-        return min(self.odds, self.evidence) > (self._settings.report_bar if self.plain else self._settings.sure_bar) and self.tracking and self.breaks < BRIEF
+        clear = self._last.plain or self._least > self._settings.sure_bar
+        return clear and self.tracking and self.breaks < BRIEF
 
     @property
     def patience(self) -> float:
         """The seconds that a steady target may go unchecked: the surer, the longer."""
         low = self._settings.report_bar
-        sureness = (min(self.odds, self.evidence) - low) / (CERTAIN - low)
-        return self._settings.check_time * sureness if self.tracking else 0.0
+        sureness = (self._least - low) / (CERTAIN - low) if self.tracking else 0.0
+        return self._settings.check_time * sureness
+
+    @property
+    def _least(self) -> float:
+        return min(self.odds, self._last.odds)
 
     def wait(self, seconds: float) -> None:
         """Allow for the time between two frames."""
         self.breaks += max(seconds - GAP, 0) / self._settings.break_time
 
-    def lose(self) -> None:
-        self.odds = self.evidence = min(self.odds, self._settings.follow_bar)
-        self.breaks, self.tracking = max(self.breaks, 1.0), False
-
     def restart(self) -> None:
-        """The box is now on something else, for which the old evidence does not speak."""
-        self.odds = min(self.odds, self._settings.follow_bar)
+        """The box may now be on something else, for which the old evidence does not speak."""
+        self.odds, self.tracking = min(self.odds, self._settings.follow_bar), False
 
-    def update(self, evidence: float, presence: float, breaks: float, seconds: float) -> None:
-        """Take in a verdict's log odds, their part that the looks alone give, and its breaks."""
-        settings, first_look = self._settings, not self.following
-        self.evidence = evidence
-        self.odds += share(seconds, BELIEF_TIME) * (min(evidence, CERTAIN) - self.odds)
-        self.odds = min(self.odds, evidence + SHOCK)
-        if first_look:  # one frame never ends a search
-            self.odds = min(evidence, settings.report_bar)
-        self.tracking = self.odds > settings.report_bar + (0 if self.tracking else HYSTERESIS)
+    def lose(self) -> None:
+        self.restart()
+        self.breaks = max(self.breaks, 1.0)
+
+    def update(self, evidence: Evidence, seconds: float) -> None:
+        settings, self._last = self._settings, evidence
+        if self.following:
+            self.odds += share(seconds, BELIEF_TIME) * (min(evidence.odds, CERTAIN) - self.odds)
+            self.odds = min(self.odds, evidence.odds + SHOCK)
+        else:  # one frame never ends a search
+            self.odds = min(evidence.odds, settings.report_bar)
+        self.tracking = self.odds > (settings.report_bar if self.tracking else settings.return_bar)
+        unseen, carried = seconds / settings.break_time, min(evidence.breaks, MAX_BREAKS)
         if not self.tracking:
-            self.breaks += (1 - SEEN * chance(presence)) * seconds / settings.break_time
-        elif presence > settings.sure_bar or self.plain:
-            self.breaks = min(breaks, MAX_BREAKS) * (1 - share(seconds, settings.heal_time))
+            self.breaks += (1 - HELD * chance(evidence.presence)) * unseen
+        elif evidence.plain or evidence.presence > settings.sure_bar:
+            self.breaks = carried * (1 - share(seconds, settings.heal_time))
         else:
-            self.breaks = min(breaks, MAX_BREAKS) + DOUBT_RATE * seconds / settings.break_time
+            self.breaks = carried + DOUBT * unseen

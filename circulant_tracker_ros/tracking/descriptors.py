@@ -68,7 +68,7 @@ def _blend(count: int) -> Floats:
 def _levels() -> Floats:
     values = np.arange(256)
     brightness = np.minimum(BRIGHTNESSES * (values / 255) ** 0.7, BRIGHTNESSES - 1)
-    # Most clothes are nearly grey, and differ by a few steps of chroma: the levels are finest there.
+    # The levels are finest near grey, where most clothes are.
     chroma = CHROMAS / 2 * (1 + np.arcsinh((values - 128) / 2) / np.arcsinh(30))
     chroma = chroma.clip(0, CHROMAS - 1)
     return np.stack((brightness, chroma, chroma), axis=-1).astype(np.uint16)[np.newaxis]

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
 import numpy as np
@@ -31,7 +31,13 @@ class Likeness(NamedTuple):
     score: float  # the classifier's: about 1 for the target, and 0 for other things and new ones
     distance: float  # to the target's nearest view
     margin: float  # above 0 if that is nearer than any other thing's
-    cues: list[float]  # as `Identity.cues` names them
+    cues: list[float]  # as `cue_names` names them
+
+
+def cue_names(descriptors: Iterable[str]) -> list[str]:
+    """For each descriptor: its likeness to the first view and to the nearest, and its margin."""
+    kinds = "first", "nearest", "margin"
+    return ["identity", "margin", *(f"{name}_{kind}" for name in descriptors for kind in kinds)]
 
 
 class Identity:
@@ -43,8 +49,6 @@ class Identity:
     def __init__(self, descriptors: Mapping[str, Descriptor], frame: Frame, box: Box) -> None:
         self._descriptors = descriptors
         self._weights = np.array([each.weight for each in descriptors.values()], np.float32)
-        kinds = "first", "nearest", "margin"
-        self.cues = ["identity", "margin", *(f"{a}_{b}" for a in descriptors for b in kinds)]
         self.first = self.view(frame, box)
         rows = OWN + OTHERS
         self._views = {n: np.zeros((rows, len(v)), np.float32) for n, v in self.first.items()}
@@ -76,7 +80,11 @@ class Identity:
         cues = [score, margin]
         nearest = np.minimum.reduceat(gaps, (0, OWN), axis=1).tolist()
         for first, (own_gap, other_gap) in zip(gaps[:, 0].tolist(), nearest, strict=True):
-            cues += -math.log(first + FLOOR), -math.log(own_gap + FLOOR), _margin(own_gap, other_gap)
+            cues += (
+                -math.log(first + FLOOR),
+                -math.log(own_gap + FLOOR),
+                _margin(own_gap, other_gap),
+            )
         return Likeness(view, score, own, margin, cues)
 
     def learn(self, view: View) -> None:

@@ -33,23 +33,27 @@ class Lessons:
     """
 
     def __init__(
-        self, backend: Backend, identity: Identity, distractors: Distractors, delay: float
+        self,
+        backend: Backend,
+        identity: Identity,
+        distractors: Distractors,
+        redetector: Redetector,
+        delay: float,
     ) -> None:
         self._backend, self._identity, self._distractors = backend, identity, distractors
-        self._delay = delay
+        self._redetector, self._delay = redetector, delay
         self._waiting: deque[tuple[float, View]] = deque()
         self._ring = cycle(RING)
         self._time = self._taught = self._surveyed = 0.0
 
-    def begin(self, frame: Frame, box: Box) -> Redetector:
+    def begin(self, frame: Frame, box: Box) -> None:
+        """Learn the first box as it might have been drawn, and what surrounds it."""
         for dx, dy, factor in SLIPS:
             slipped = box.moved(dx * box.width, dy * box.height).scaled(factor)
             self._identity.learn(self._identity.view(frame, slipped))
         for _ in RING:
             self._learn_beside(frame, box)
-        self._redetector = Redetector(frame, box)
         self._survey(frame, box)
-        return self._redetector
 
     def advance(self, seconds: float) -> None:
         self._time += seconds

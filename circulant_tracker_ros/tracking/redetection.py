@@ -69,7 +69,9 @@ class Redetector:
         # One more shift on each side, since a peak on the rim does not count.
         x, y = math.ceil(region.width / step_x) + 2, math.ceil(region.height / step_y) + 2
         size = columns + x, rows + y
-        picture = _sketch(frame, Box.around(*region.center, size[0] * step_x, size[1] * step_y), size)
+        picture = _sketch(
+            frame, Box.around(*region.center, size[0] * step_x, size[1] * step_y), size
+        )
         # Correlation survives a change of light, and the difference finds a plain target.
         score = cv2.matchTemplate(picture, template, cv2.TM_CCOEFF_NORMED)
         squares = cv2.matchTemplate(picture, template, cv2.TM_SQDIFF)
@@ -90,13 +92,17 @@ class Redetector:
             like = expected.scaled(size)
             step_x, step_y = self._steps(like)
             rows = math.ceil(bounds.height / step_y / TILE_CELLS)
-            columns = math.ceil(bounds.width / step_x * bounds.height / step_y / rows / TILE_CELLS**2)
+            columns = math.ceil(
+                bounds.width / step_x * bounds.height / step_y / rows / TILE_CELLS**2
+            )
             width, height = bounds.width / columns, bounds.height / rows
             tiles = (
                 Box(column * width, row * height, width, height)
                 for row, column in product(range(rows), range(columns))
             )
-            yield from (_Tile(tile, like, template) for tile in sorted(tiles, key=expected.distance))
+            yield from (
+                _Tile(tile, like, template) for tile in sorted(tiles, key=expected.distance)
+            )
 
 
 def _sketch(frame: Frame, region: Box, size: tuple[int, int]) -> Floats:

@@ -3,17 +3,17 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Sequence
 from typing import NamedTuple
 
 import cv2
 import numpy as np
 
 from ..arrays import Array
-from ..backends.interface import Candidate
+from ..backends.interface import Backend, Candidate
 from .calibration import Calibration
 from .clock import share
-from .identity import Identity, Likeness
+from .descriptors import descriptors
+from .identity import Likeness, View, cue_names
 
 IMPOSSIBLE = -10.0  # log odds
 MIN_VISIBLE = 0.45
@@ -38,15 +38,16 @@ class Score(NamedTuple):
     inputs: Array | None = None  # of the regressions; None where there is nothing to see
 
 
-class Scorer:
-    """A cue of looks counts three ways: its value, its usual value, and its fall below that."""
+def input_names(backend: Backend) -> list[str]:
+    """A cue of looks counts twice: by its value, and by its fall below this target's usual one."""
+    looks = ["peak", "recent", *cue_names(descriptors(backend.embedder)), *backend.cues]
+    return ["bias", *Situation._fields, *looks, *(f"{name}_fall" for name in looks)]
 
-    def __init__(self, calibration: Calibration, cues: Sequence[str], identity: Identity) -> None:
-        looks = ["peak", "recent", *identity.cues, *cues]
-        self.inputs = ["bias", *Situation._fields]
-        self.inputs += [name + way for way in ("", "_usual", "_fall") for name in looks]
-        self._weights, self._cues = calibration.table(self.inputs), cues
-        self._recent = identity.first["pattern"].copy()
+
+class Scorer:
+    def __init__(self, backend: Backend, calibration: Calibration, first: View) -> None:
+        self._weights, self._cues = calibration.table(input_names(backend)), backend.cues
+        self._recent = first["pattern"].copy()
         self._usual: Array | None = None
         self._lessons = 0
 
@@ -55,7 +56,7 @@ class Scorer:
             return Score(IMPOSSIBLE, IMPOSSIBLE)
         looks = self._looks(candidate, likeness)
         usual = looks if self._usual is None else self._usual
-        inputs = np.concatenate(((1.0, *situation), looks, usual, np.minimum(looks - usual, 0)))
+        inputs = np.concatenate(((1.0, *situation), looks, np.minimum(looks - usual, 0)))
         presence, fit = self._weights.dot(inputs).tolist()
         return Score(presence, fit, inputs)
 

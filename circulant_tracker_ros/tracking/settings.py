@@ -11,11 +11,12 @@ class TrackSettings(Settings):
     search_frames: int = setting(
         1800, "Frames to search for a lost target before giving up; 0: no limit", 0, 10**9
     )
-    calibration: str = setting("", "A JSON file from calibrate; empty: the backend's own")
+    confidence_calibration: str = setting("", "JSON file from calibrate; empty: the backend's own")
     # Each bar guards against a costlier mistake than the one before.
     follow_bar: float = setting(-1.0, "Belief below which the whole image is searched", -4, 4)
     learn_bar: float = setting(0.0, "Belief above which the backend learns", -4, 4)
     report_bar: float = setting(0.5, "Belief above which the state is tracking", -4, 3)
+    return_bar: float = setting(1.5, "Belief above which it is so again, once lost", -4, 4)
     sure_bar: float = setting(2.0, "Belief above which a view counts as the target's", -4, 4)
     identity_bar: float = setting(0.85, "Identity score that a long break comes to ask for", 0, 1)
     break_time: float = setting(0.5, "Seconds unseen that make one break", 0.01, 60)

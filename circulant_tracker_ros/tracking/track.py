@@ -10,7 +10,7 @@ from ..backends.interface import Backend, Candidate
 from ..box import Box
 from ..correlation.odds import chance
 from ..media.frame import Frame
-from .belief import HYSTERESIS, Belief
+from .belief import Belief, Evidence
 from .bounds import bounded, visible_share
 from .calibration import Calibration
 from .camera_motion import CameraMotion, Shift
@@ -19,27 +19,29 @@ from .distractors import Distractors
 from .identity import Identity, Likeness
 from .lessons import Lessons
 from .motion import Motion
+from .redetection import Redetector
 from .scoring import Score, Scorer, Situation
 from .settings import TrackSettings
 
 IDENTITY_SLOPE = 10.0  # log odds for each unit of the identity score
-MARGIN = 0.9
-PLAIN = 0.8
+MARGIN = 0.9  # the weight of the margin beside that score, while continuity vouches in full
+PLAIN = 0.8  # a margin that leaves no doubt
 SLACK = 0.4  # target sizes off course that are no break
 TOGETHER = 0.2  # IoU with a distractor, above which nothing is learnt
-ELSEWHERE = 2.0  # target sizes: a target that returns so far away has a velocity of its own
+ELSEWHERE = 2.0  # target sizes: the Kalman filter starts afresh for a target found so far away
+NEARBY = 2.0  # breaks, within which a doubtful box still steers that filter
+DOUBTFUL = 0.3  # target sizes: the error that such a box is taken to have
 
 
 class Verdict(NamedTuple):
     candidate: Candidate
     likeness: Likeness
     score: Score
-    breaks: float  # those of the belief, and the jump to this candidate
-    odds: float  # that it is the target: the least of its score, its identity, and who is who
+    evidence: Evidence
 
 
 class Track:
-    """A check is `predict`, `judge` for each candidate, and `conclude`."""
+    """A check is `predict`, then `judge` for each candidate, then `conclude`."""
 
     def __init__(
         self,
@@ -52,10 +54,12 @@ class Track:
         self._settings = settings
         self.belief, self.motion = Belief(settings), Motion(box)
         self.identity = Identity(descriptors(backend.embedder), frame, box)
-        self.scorer = Scorer(calibration, backend.cues, self.identity)
-        self.distractors = Distractors(self.identity)
-        self._lessons = Lessons(backend, self.identity, self.distractors, settings.view_delay)
-        self.redetector = self._lessons.begin(frame, box)
+        self.distractors, self.redetector = Distractors(self.identity), Redetector(frame, box)
+        self._scorer = Scorer(backend, calibration, self.identity.first)
+        self._lessons = Lessons(
+            backend, self.identity, self.distractors, self.redetector, settings.view_delay
+        )
+        self._lessons.begin(frame, box)
         self._camera = CameraMotion(frame)
         self._first_visible = visible_share(box, frame)
         self._reported = box  # last; a camera that follows the target keeps it there
@@ -73,57 +77,40 @@ class Track:
         return camera
 
     def judge(self, frame: Frame, candidate: Candidate, guess: Box) -> Verdict:
-        """`guess` is where the last box would be by now."""
-        box, expected, settings = candidate.box, self.motion.box, self._settings
+        """A candidate is as likely as the least of its cues, its identity, and who is who allow.
+
+        `guess` is where the last box would be by now. It vouches for its neighbourhood only if
+        that box was reported.
+        """
+        box, tracking = candidate.box, self.belief.tracking
         likeness = self.identity.compare(self.identity.view(frame, box))
-        astray = min(expected.distance(box), self._reported.distance(box)) / (1 + min(self.motion.spread / 2, 1))
+        astray = min(self.motion.box.distance(box), self._reported.distance(box))
+        astray /= 1 + min(self.motion.spread / 2, 1)
         jump = min(astray, guess.distance(box))
-        x, y = math.log(box.width / expected.width), math.log(box.height / expected.height)
-        situation = Situation(
-            visible=min(visible_share(box, frame) / self._first_visible, 1.0),
-            on_course=-min(jump, 1.0),
-            same_size=-abs(x + y) / 2,
-            same_shape=-abs(x - y),
-            alone=-self.distractors.overlap(box),
-        )
-        score = self.scorer.score(candidate, likeness, situation)
-        # The last box vouches for its neighbourhood only if it was reported itself.
-        off_course = max((jump if self.belief.tracking else astray) - SLACK, 0)
-        breaks = self.belief.breaks + (off_course / settings.break_distance) ** 3
-        vouched = 1 / (1 + breaks)
-        identity = likeness.score + MARGIN * vouched * min(max(likeness.margin, -0.5), 1)
-        bar = settings.identity_bar * (1 - vouched)
+        score = self._scorer.score(candidate, likeness, self._situation(frame, box, jump))
+        # Cubed, since a stumble is common and a leap is not.
+        off_course = max((jump if tracking else astray) - SLACK, 0)
+        breaks = self.belief.breaks + (off_course / self._settings.break_distance) ** 3
         odds = min(
             score.presence,
-            settings.report_bar + HYSTERESIS + IDENTITY_SLOPE * (identity - bar),
-            self.distractors.odds(box, likeness, Motion(guess) if self.belief.tracking else self.motion),
+            self._recognition(likeness, breaks),
+            self.distractors.odds(box, likeness, Motion(guess) if tracking else self.motion),
         )
-        return Verdict(candidate, likeness, score, breaks, odds)
+        evidence = Evidence(odds, score.presence, likeness.margin > PLAIN, breaks)
+        return Verdict(candidate, likeness, score, evidence)
 
     def conclude(self, frame: Frame, verdict: Verdict, others: Sequence[Candidate]) -> None:
         """Believe the verdict as far as it deserves. `others` are the check's other peaks."""
-        candidate, likeness, score, breaks, odds = verdict
-        belief, box = self.belief, candidate.box
-        belief.plain = likeness.margin > PLAIN
-        belief.update(odds, score.presence, breaks, self._seconds)
-        self.confidence = chance(min(belief.odds + 1, odds)) * chance(score.fit)
-        overlap = self.distractors.overlap(box)
-        if belief.tracking:
-            self._reported = box
-            self.redetector.restart()
-            if self.motion.box.distance(box) > ELSEWHERE and self.motion.unseen > 0.3:
-                self.motion = Motion(box)
-            self.motion.correct(box, doubt=overlap)
-        elif belief.following and overlap < 0.1 and breaks < 2:
-            self.motion.correct(box, doubt=0.3)
-            belief.breaks = max(belief.breaks, breaks)
-        elif self.distractors.odds(box, likeness, self.motion) < 0:
-            self.distractors.follow(candidate)
-        self.learning = belief.learning and overlap < TOGETHER
+        candidate, likeness, score, evidence = verdict
+        self.belief.update(evidence, self._seconds)
+        self.confidence = chance(min(self.belief.odds + 1, evidence.odds)) * chance(score.fit)
+        overlap = self.distractors.overlap(candidate.box)
+        self._correct(verdict, overlap)
+        self.learning = self.belief.learning and overlap < TOGETHER
         if self.learning:
-            self.scorer.learn(candidate, likeness, self._seconds)
-            if belief.sure:
-                self._lessons.teach(frame, box, likeness.view, others)
+            self._scorer.learn(candidate, likeness, self._seconds)
+            if self.belief.sure:
+                self._lessons.teach(frame, candidate.box, likeness.view, others)
         for other in others:
             self.distractors.follow(other)
 
@@ -134,3 +121,40 @@ class Track:
         self._reported = self._reported.stretched(x, y)
         self.belief.breaks += 1
         self.redetector.restart()
+
+    def _situation(self, frame: Frame, box: Box, jump: float) -> Situation:
+        usual = self.motion.box
+        x, y = math.log(box.width / usual.width), math.log(box.height / usual.height)
+        return Situation(
+            visible=min(visible_share(box, frame) / self._first_visible, 1.0),
+            on_course=-min(jump, 1.0),
+            same_size=-abs(x + y) / 2,
+            same_shape=-abs(x - y),
+            alone=-self.distractors.overlap(box),
+        )
+
+    def _recognition(self, likeness: Likeness, breaks: float) -> float:
+        """The log odds that identity allows.
+
+        After a short break it is enough to look more like the target than like anything else that
+        was near. After a long one anybody may have come, and only the score itself counts.
+        """
+        vouched = 1 / (1 + breaks)
+        identity = likeness.score + MARGIN * vouched * min(max(likeness.margin, -0.5), 1)
+        bar = self._settings.identity_bar * (1 - vouched)
+        return self._settings.return_bar + IDENTITY_SLOPE * (identity - bar)
+
+    def _correct(self, verdict: Verdict, overlap: float) -> None:
+        """Move the Kalman filter of whichever thing the verdict is about."""
+        belief, box, breaks = self.belief, verdict.candidate.box, verdict.evidence.breaks
+        if belief.tracking:
+            if self.motion.box.distance(box) > ELSEWHERE:
+                self.motion = Motion(box)
+            self.motion.correct(box, doubt=overlap)
+            self._reported = box
+            self.redetector.restart()
+        elif belief.following and overlap < TOGETHER / 2 and breaks < NEARBY:
+            self.motion.correct(box, DOUBTFUL)
+            belief.breaks = max(belief.breaks, breaks)  # or the jump would be forgotten
+        elif self.distractors.odds(box, verdict.likeness, self.motion) < 0:
+            self.distractors.follow(verdict.candidate)

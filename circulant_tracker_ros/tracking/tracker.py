@@ -9,7 +9,7 @@ from typing import Any
 from ..arrays import Array
 from ..backends import BACKENDS, DEFAULT_BACKEND
 from ..backends.interface import Backend
-from ..box import Box, as_box
+from ..box import as_box
 from ..media.frame import Frame, Levels, as_frame
 from ..settings import Spec
 from .bounds import first_box
@@ -17,6 +17,7 @@ from .calibration import Calibration
 from .clock import Clock, as_stamp
 from .estimate import Estimate, State
 from .loop import Loop
+from .scoring import input_names
 from .settings import TrackSettings
 from .track import Track
 
@@ -26,6 +27,7 @@ class Tracker:
 
     def __init__(self, backend: Backend, calibration: Calibration, settings: TrackSettings) -> None:
         self._backend, self._calibration, self._settings = backend, calibration, settings
+        calibration.table(input_names(backend))  # a wrong one is refused before there is a track
         self._loop: Loop | None = None
 
     def start(
@@ -64,8 +66,8 @@ class Tracker:
     def suggest(self, box: Iterable[Any]) -> None:
         """While lost, have this box examined in the next frames. It is not taken on trust."""
         box = as_box(box)
-        if self._loop:
-            self._loop.suggest(box)
+        if self._loop and self.searching:
+            self._loop.proposals.suggest(box)
 
 
 def tracker_specs(backend: str) -> dict[str, Spec]:
@@ -86,8 +88,8 @@ def create_parts(name: str, given: dict[str, Any]) -> tuple[Backend, Calibration
             raise ValueError(f"{name} has no setting {key!r}; it has {', '.join(specs)}")
     entry, settings = BACKENDS[name], TrackSettings(**TrackSettings.own(given))
     backend = entry.create(entry.settings(**entry.settings.own(given)))
-    if settings.calibration:
-        return backend, Calibration.read(Path(settings.calibration).expanduser(), name), settings
+    if path := settings.confidence_calibration:
+        return backend, Calibration.read(Path(path).expanduser(), name), settings
     return backend, Calibration.of(backend.calibration), settings
 
 

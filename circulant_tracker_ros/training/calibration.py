@@ -1,95 +1,111 @@
-"""Fitting the confidence to what happens when a backend tracks annotated footage."""
+"""Fitting a calibration to what happens when a backend tracks annotated footage."""
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from itertools import groupby
 from typing import Any, NamedTuple
 
 import numpy as np
 from scipy.optimize import minimize
 from scipy.special import expit
 
-from ..arrays import Array, Pixels
-from ..backends.interface import Match
+from ..arrays import Array
+from ..backends.interface import Candidate
 from ..box import Box
-from ..evaluation import metrics
-from ..evaluation.metrics import ON_TARGET_IOU, WRONG_IOU
+from ..evaluation.metrics import ON_TARGET_IOU, WRONG_IOU, has_box
 from ..evaluation.sequences import Sequence
-from ..media.frame import Frame
-from ..tracking.confidence import Cues, Judge, Verdict, Weights
-from ..tracking.tracker import judged_tracker
-from .disturbances import DISTURBANCES, can_disturb, disturbed
+from ..evaluation.vanishing import vanishing
+from ..media.frame import Frame, as_frame
+from ..tracking.bounds import first_box
+from ..tracking.calibration import Calibration
+from ..tracking.estimate import State
+from ..tracking.loop import Loop
+from ..tracking.track import Track, Verdict
+from ..tracking.tracker import create_parts
 
 PRESENT_IOU = 0.3
-SEARCH_WEIGHT = 0.25  # a lost frame has several matches, and nearly all are easy to refuse
-STRIDES = 1, 3
+MISLED = 1.2  # s reported on the wrong thing; by then it is learnt, and its cues would mislead
+BROKEN_WEIGHT = 0.1  # after a break, identity decides, and most candidates are easy to refuse
+MIN_FRAMES = 50  # a shorter run has the weight of a part of one so long
 RIDGE = 1e-3
 
 
 class Samples(NamedTuple):
-    """The matches that were judged in one run."""
+    """The candidates that were judged in one run."""
 
-    inputs: Array  # matches x inputs; the first input is the constant 1
+    inputs: Array  # candidates x inputs; the first input is the constant 1
     iou: Array
+    breaks: Array
     weight: Array
 
 
-class _Witness(Judge):
-    def __init__(self, weights: Weights) -> None:
-        super().__init__(weights)
-        self.seen: list[tuple[Cues, Box]] = []
+class _Witness(Track):
+    """A track that keeps its verdicts."""
 
-    def judge(self, frame: Frame, match: Match) -> Verdict:
-        verdict = super().judge(frame, match)
-        if verdict.inputs:
-            self.seen.append((verdict.inputs, match.box))
-        return verdict
+    def __init__(self, *arguments: Any) -> None:
+        super().__init__(*arguments)
+        self.verdicts: list[Verdict] = []
+
+    def judge(self, frame: Frame, candidate: Candidate, guess: Box) -> Verdict:
+        self.verdicts.append(super().judge(frame, candidate, guess))
+        return self.verdicts[-1]
 
 
-def trials(sequences: list[Sequence]) -> Iterator[tuple[Sequence, int]]:
-    """Each sequence at each stride, and once with its target taken away for a while."""
-    kinds = list(DISTURBANCES)
-    for index, sequence in enumerate(sequences):
-        yield from ((sequence, stride) for stride in STRIDES)
-        if len(sequences) > 1 and can_disturb(sequence):
-            unrelated: Pixels = next(sequences[index - len(sequences) // 2].frames())
-            yield disturbed(sequence, kinds[index % len(kinds)], unrelated), 1
+def trials(sequences: list[Sequence]) -> list[Sequence]:
+    """Each sequence, and for each a scene in which its target vanishes: the cases take turns."""
+    groups = groupby(vanishing(sequences), lambda scene: scene.name.rpartition("+")[0])
+    cases = [list(scenes) for _, scenes in groups]
+    return [*sequences, *(own[index % len(own)] for index, own in enumerate(cases))]
 
 
 def observe(
-    backend: str, settings: dict[str, Any], weights: Weights, sequence: Sequence, stride: int
+    name: str, given: dict[str, Any], calibration: Calibration, sequence: Sequence
 ) -> Samples | None:
-    """Track with these weights, and note how right each judged match was."""
-    witness = _Witness(weights)
-    tracker = judged_tracker(backend, witness, settings)
-    annotated = metrics.has_box(sequence.boxes)
-    first, rows = int(annotated.argmax()), []
+    """Track with this calibration, and note how right each judged candidate was."""
+    backend, _, settings = create_parts(name, given)
+    boxed = has_box(sequence.boxes)
+    first, misled, checks, rows = int(boxed.argmax()), 0.0, 0, []
     for index, image in enumerate(sequence.frames()):
+        truth = Box(*sequence.boxes[index].tolist())
         if index == first:
-            tracker.start(image, sequence.boxes[index])
-        elif index > first and (index - first) % stride == 0:
-            weight = SEARCH_WEIGHT if tracker.searching else 1.0
-            witness.seen.clear()
-            tracker.update(image)
-            if annotated[index] or sequence.absent[index]:
-                rows += [(inputs, box, index, weight) for inputs, box in witness.seen]
+            box = first_box(truth, frame := as_frame(image))
+            backend.start(frame, box)
+            witness = _Witness(backend, calibration, settings, frame, box)
+            loop = Loop(backend, witness, settings)
+        elif index > first:
+            witness.verdicts.clear()
+            box, _, state = loop.update(as_frame(image), 1 / sequence.rate)
+            if not (boxed[index] or sequence.absent[index]):
+                continue
+            overlap = truth.iou if boxed[index] else lambda other: 0.0
+            misled += (state is State.TRACKING and overlap(box) < WRONG_IOU) / sequence.rate
+            if misled > MISLED:
+                break
+            checks += bool(witness.verdicts)
+            rows += [
+                (score.inputs, overlap(candidate.box), evidence.breaks)
+                for candidate, _, score, evidence in witness.verdicts
+                if score.inputs is not None
+            ]
     if not rows:
         return None
-    inputs, boxes, indices, shares = map(np.array, zip(*rows, strict=True))
     # A long run counts for more than a short one, but not in proportion: its frames are alike.
-    shares /= np.sqrt(len(annotated) / stride)
-    return Samples(inputs, metrics.iou(boxes, sequence.boxes[indices]), shares)
+    weight = np.full(len(rows), max(checks, MIN_FRAMES) ** -0.5)
+    inputs, iou, breaks = map(np.array, zip(*rows, strict=True))
+    return Samples(inputs, iou, breaks, weight)
 
 
-def fit_weights(samples: list[Samples]) -> Weights:
-    inputs, iou, weight = (np.concatenate(column) for column in zip(*samples, strict=True))
-    present = iou > PRESENT_IOU
-    clear = present | (iou < WRONG_IOU)
-    near = iou >= WRONG_IOU
-    return Weights(
-        presence=logistic_regression(inputs[clear], present[clear], weight[clear]),
-        accuracy=logistic_regression(inputs[near], iou[near] > ON_TARGET_IOU, weight[near]),
+def fit_calibration(samples: list[Samples], names: list[str]) -> Calibration:
+    if not samples:
+        raise ValueError("the footage has no annotated frame after a first one")
+    inputs, iou, breaks, weight = (np.concatenate(column) for column in zip(*samples, strict=True))
+    present, near = iou > PRESENT_IOU, iou >= WRONG_IOU
+    clear, unbroken = present | ~near, weight * (np.exp(-breaks) + BROKEN_WEIGHT)
+    fits = (
+        logistic_regression(inputs[clear], present[clear], unbroken[clear]),
+        logistic_regression(inputs[near], iou[near] > ON_TARGET_IOU, weight[near]),
     )
+    return Calibration(*({n: w for n, w in zip(names, fit, strict=True) if w} for fit in fits))
 
 
 def logistic_regression(inputs: Array, outcome: Array, weight: Array) -> list[float]:

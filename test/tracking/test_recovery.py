@@ -4,8 +4,6 @@ from itertools import groupby
 
 import numpy as np
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
 from scenes import SPRITE, TARGET, background, follow, on, scene, settled, walk
 
 from circulant_tracker_ros import Box, create_tracker
@@ -148,5 +146,3 @@ def test_a_target_declared_lost_has_to_prove_itself(backend):
     tracker = settled(backend)
     tracker.lose()
     assert states(follow(tracker, [scene(TARGET)] * 4)) == ["lost", "tracking"]
-
-

@@ -2,6 +2,8 @@ import json
 
 import numpy as np
 import pytest
+from circulant_tracker_ros.tracking.confidence import FITTED
+from circulant_tracker_ros.training.disturbances import BEGIN, DISTURBANCES, END, disturbed
 from click.testing import CliRunner
 from scipy.special import expit
 
@@ -9,9 +11,7 @@ from circulant_tracker_ros.backends import BACKENDS
 from circulant_tracker_ros.cli.main import main
 from circulant_tracker_ros.evaluation.sequences import Sequence
 from circulant_tracker_ros.media.synthetic import footage, texture
-from circulant_tracker_ros.tracking.confidence import FITTED
 from circulant_tracker_ros.training.calibration import logistic_regression
-from circulant_tracker_ros.training.disturbances import BEGIN, DISTURBANCES, END, disturbed
 
 
 def test_the_regression_finds_true_weights_and_refuses_negative_ones():

@@ -63,7 +63,7 @@ class Hybrid:
 
     def __init__(self, settings: HybridSettings) -> None:
         self.embedder = Embedder(settings.embedder)
-        weights = Path(settings.refiner or SHIPPED)
+        weights = Path(settings.refiner or SHIPPED).expanduser()
         self._refiner = Refiner(weights)
         self.calibration = onnx_calibration(weights) or onnx_calibration(SHIPPED)
 

@@ -1,0 +1,80 @@
+"""Where else to look for a target that is not surely where it was guessed."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Sequence
+
+from ..backends.interface import Backend, Candidate
+from ..box import Box
+from ..media.frame import Frame
+from .bounds import bounded
+from .scoring import MIN_PEAK
+from .track import SLACK, Track
+
+PLACES = 5  # taken from each tile of the sweep
+SAME_PLACE = 0.6  # IoU
+SUGGESTION_FRAMES = 3  # a search that has given up goes on for so long after a suggestion
+
+# The weights of a candidate's log peak and log distance, beside the margin of its colours.
+BY_PEAK, BY_DISTANCE = 0.5, 0.15
+
+
+class Proposals:
+    """At most two more windows a frame, and one challenger from them."""
+
+    def __init__(self, backend: Backend, track: Track, search_frames: int) -> None:
+        self._backend, self._track, self._limit = backend, track, search_frames
+        self._searched = 0  # frames
+        self._suggestion: Box | None = None
+
+    @property
+    def given_up(self) -> bool:
+        return self._searched >= self._limit > 0
+
+    def suggest(self, box: Box) -> None:
+        self._suggestion = box
+        if self._limit:
+            self._searched = min(self._searched, self._limit - SUGGESTION_FRAMES)
+
+    def reset(self) -> None:
+        """The target is tracked, so the next search is a new one."""
+        self._searched, self._suggestion = 0, None
+
+    def challenge(
+        self, frame: Frame, found: Box, guess: Box, rivals: Sequence[Candidate]
+    ) -> list[Candidate]:
+        """The rivals and the best peak of each further window, with the most promising first."""
+        suggestion, self._suggestion = self._suggestion, None
+        windows = [bounded(box, frame) for box in self._windows(frame, found, guess, suggestion)]
+        peaks = [*rivals, *map(next, self._backend.locate(frame, windows))]
+        suggested = peaks[-1] if suggestion else None
+        peaks = [each for each in peaks if each.box.iou(found) < SAME_PLACE]
+        if len(peaks) > 1:
+            peaks.sort(key=lambda c: (c is not suggested, -self._promise(frame, c.box, c.peak)))
+        return peaks
+
+    def _windows(self, frame: Frame, found: Box, guess: Box, suggestion: Box | None) -> list[Box]:
+        track, expected = self._track, self._track.motion.box
+        windows = [expected] if expected.distance(guess) > SLACK else []
+        if track.belief.searching:
+            self._searched += 1
+            if self._searched % 2 and (distractor := track.distractors.next_to_visit()):
+                windows = [distractor]
+        if suggestion:
+            windows.append(suggestion)
+        elif track.belief.searching:
+            places = track.redetector.sweep(frame, expected, PLACES)
+            if places := [place for place in places if place.iou(found) < SAME_PLACE]:
+                windows.append(max(places, key=lambda place: self._promise(frame, place)))
+        return windows
+
+    def _promise(self, frame: Frame, box: Box, peak: float = 1.0) -> float:
+        """What is worth a full look: something like the target, near, and no known other."""
+        track = self._track
+        return (
+            track.identity.glance(frame, box)
+            + BY_PEAK * math.log(max(peak, MIN_PEAK))
+            - BY_DISTANCE * math.log1p(track.motion.box.distance(box))
+            - track.distractors.overlap(box)
+        )
