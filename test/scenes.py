@@ -1,9 +1,16 @@
-"""Generated scenes with exact truth, for tests of tracking."""
+"""Generated scenes with exact truth, and a scripted backend, for tests of tracking."""
 
 from functools import cache
+from itertools import groupby
+from typing import NamedTuple
 
-from circulant_tracker_ros import Box, create_tracker
+import numpy as np
+
+from circulant_tracker_ros import Box, Tracker, create_tracker
+from circulant_tracker_ros.backends.interface import Candidate
 from circulant_tracker_ros.media.synthetic import paste, texture
+from circulant_tracker_ros.tracking.calibration import Calibration
+from circulant_tracker_ros.tracking.settings import TrackSettings
 
 TARGET = Box(140, 90, 40, 48)
 SPRITE = texture(64, 64, seed=1, grain=7)
@@ -41,3 +48,85 @@ def settled(backend, box=TARGET, others=(), size=(320, 240), **settings):
 
 def on(estimate, box):
     return estimate.state == "tracking" and estimate.box.iou(box) > 0.5
+
+
+def states(estimates):
+    """The states in turn, without repeats."""
+    return [state.value for state, _ in groupby(estimate.state for estimate in estimates)]
+
+
+STAGE_SIZE = 480, 240
+REACH = 1.5  # target sizes from a window's centre
+MERGED = 0.6  # the IoU above which two things make one peak
+SURE, NOTHING = 6.0, -8.0  # log odds
+STRANGER = texture(64, 64, seed=7, grain=12) // np.uint8((1, 2, 3))
+
+# The cue `odds` is the log odds of presence, as it stands.
+AS_SCRIPTED = Calibration({"odds": 1.0}, {"bias": 6.0})
+
+
+class Thing(NamedTuple):
+    box: Box
+    sprite: np.ndarray = SPRITE
+    odds: float = SURE
+    peak: float = 1.0
+
+
+class ScriptedBackend:
+    """Gives a peak at each of `things` that a window reaches, the nearest first."""
+
+    embedder = None
+
+    def __init__(self, cues=("odds", "spare")):
+        self.cues, self.calibration = cues, {}
+        self.things, self.learnt = [], []
+
+    def start(self, frame, box):
+        self.learnt = []
+
+    def locate(self, frame, guesses):
+        return [self._peaks(guess) for guess in guesses]
+
+    def refine(self, frame, candidate, last):
+        values = {"odds": candidate.sample, "spare": -3.0}
+        return candidate._replace(cues={name: values[name] for name in self.cues})
+
+    def learn(self, frame, candidate):
+        self.learnt.append(candidate.box)
+
+    def _peaks(self, guess):
+        given = []
+        for thing in sorted(self.things, key=lambda thing: guess.distance(thing.box)):
+            if guess.distance(thing.box) < REACH and all(thing.box.iou(b) < MERGED for b in given):
+                given.append(thing.box)
+                yield Candidate(thing.box, thing.peak, thing.odds)
+        yield Candidate(guess, 0.05, NOTHING)
+
+
+class Stage:
+    """A tracker that follows the first of `things`, and a camera that stamps its frames."""
+
+    def __init__(self, *things, hz=30, backend=None, calibration=AS_SCRIPTED, **settings):
+        self.backend, self.hz, self.time = backend or ScriptedBackend(), hz, 100.0
+        self.tracker = Tracker(self.backend, calibration, TrackSettings(**settings))
+        things = things or (Thing(TARGET),)
+        self.tracker.start(self.picture(things), things[0].box, stamp=self.time)
+
+    def picture(self, things):
+        """The later things are in front."""
+        self.backend.things, image = things, background(*STAGE_SIZE).copy()
+        for thing in things:
+            paste(image, thing.sprite, thing.box)
+        return image
+
+    def show(self, *things):
+        self.time += 1 / self.hz
+        return self.tracker.update(self.picture(things), stamp=self.time)
+
+    def hold(self, seconds, *things):
+        return [self.show(*things) for _ in range(round(seconds * self.hz))]
+
+    def play(self, seconds, script):
+        """Each frame's estimate and things, which `script` gives for the time since this call."""
+        casts = (script((index + 1) / self.hz) for index in range(round(seconds * self.hz)))
+        return [(self.show(*things), things) for things in casts]

@@ -21,6 +21,7 @@ def test_the_box_follows_size_and_shape(x, y):
     last = last_of(path)
     assert last.state == "tracking"
     assert last.box.iou(path[-1]) > 0.75  # the first box would have 0.57 at most
+    assert last.box[2:] == pytest.approx(path[-1][2:], rel=0.15)
 
 
 def grey(image):

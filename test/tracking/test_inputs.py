@@ -178,3 +178,4 @@ def test_any_run_of_events_gives_sane_estimates(backend, events, recover):
         assert box.shared_area(Box(0, 0, *event.shape[1::-1])) > 0
         assert 0 <= confidence <= 1
         assert recover or state == "tracking"
+        assert state == "tracking" or confidence <= 0.5

@@ -1,19 +1,14 @@
 """Loss and re-detection."""
 
-from itertools import groupby
-
 import numpy as np
 import pytest
-from scenes import SPRITE, TARGET, background, follow, on, scene, settled, walk
+from scenes import SPRITE, TARGET, background, follow, on, scene, settled, states, walk
 
 from circulant_tracker_ros import Box, create_tracker
 from circulant_tracker_ros.media.synthetic import paste, texture
 
 DARK_NOISE = np.random.default_rng(0).integers(4, 12, (240, 320, 3), np.uint8)
-
-
-def states(estimates):
-    return [state.value for state, _ in groupby(estimate.state for estimate in estimates)]
+FACTORS = 0.65, 0.8, 1.2, 1.5
 
 
 @pytest.mark.parametrize(
@@ -71,11 +66,39 @@ def test_the_default_finds_a_64_px_target_anywhere_in_720p_within_10_frames(plac
     assert on(follow(tracker, [scene(back, size=size)] * 10)[-1], back)
 
 
-@pytest.mark.parametrize("factor", [0.65, 1.5])
-def test_the_default_finds_a_target_that_returns_at_another_size(factor):
-    tracker, back = settled("hybrid"), Box(30, 140, 40 * factor, 48 * factor)
-    follow(tracker, [scene()] * 5)
-    assert on(follow(tracker, [scene(back)] * 30)[-1], back)
+@pytest.mark.parametrize("absence", [5, 6], ids=["odd", "even"])
+@pytest.mark.parametrize("factor", FACTORS)
+def test_a_target_that_returns_at_another_size_is_found_at_that_size(backend, factor, absence):
+    tracker, back = settled(backend), Box(30, 140, 40, 48).scaled(factor)
+    follow(tracker, [scene()] * absence)
+    last = follow(tracker, [scene(back)] * 15)[-1]
+    assert on(last, back)
+    assert last.box.side == pytest.approx(back.side, rel=0.15)
+
+
+@pytest.mark.parametrize(
+    ("last_side", "factor", "corner", "absence"),
+    [
+        (50, 1.0, (1230, 670), 3),
+        (50, 1.0, (0, 0), 12),
+        (77, 0.65, (1100, 30), 4),
+        (77, 0.65, (333, 600), 13),
+        (63, 0.8, (1200, 400), 7),
+        (42, 1.2, (700, 660), 2),
+        (42, 1.2, (1150, 100), 9),
+        (34, 1.5, (20, 640), 5),
+        (34, 1.5, (1000, 500), 10),
+        (120, 1.5, (900, 300), 6),
+    ],
+    ids=str,
+)
+def test_50_px_are_found_anywhere_in_720p_in_half_a_second(
+    backend, last_side, factor, corner, absence
+):
+    size, back = (1280, 720), Box(*corner, factor * last_side, factor * last_side)
+    tracker = settled(backend, Box(200, 200, last_side, last_side), size=size)
+    assert states(follow(tracker, [scene(size=size)] * absence)) == ["lost"]
+    assert on(follow(tracker, [scene(back, size=size)] * 15)[-1], back)
 
 
 @pytest.mark.parametrize("dx", [48, 130])
