@@ -48,7 +48,7 @@ class Belief:
 
     @property
     def learning(self) -> bool:
-        return self._least > self._settings.learn_bar
+        return self._least > self._settings.learn_bar and not self.searching
 
     @property
     def sure(self) -> bool:
@@ -69,6 +69,10 @@ class Belief:
     def wait(self, seconds: float) -> None:
         """Allow for the time between two frames."""
         self.breaks += max(seconds - GAP, 0) / self._settings.break_time
+
+    def count(self, breaks: float) -> None:
+        """Keep a jump on the account, though what made it is not reported."""
+        self.breaks = max(self.breaks, breaks)
 
     def restart(self) -> None:
         """The box may now be on something else, for which the old evidence does not speak."""

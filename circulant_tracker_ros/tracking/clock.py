@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 import numbers
+from contextlib import suppress
 
 USUAL_STEP = 1 / 30  # s
 MIN_STEP = 1e-3
@@ -27,9 +28,11 @@ class Clock:
 def as_stamp(value: object) -> float | None:
     if value is None:
         return None
-    if isinstance(value, bool) or not isinstance(value, numbers.Real) or not math.isfinite(value):
-        raise ValueError(f"a stamp is a finite number of seconds; got {value!r}")
-    return float(value)
+    if isinstance(value, numbers.Real) and not isinstance(value, bool):
+        with suppress(OverflowError):
+            if math.isfinite(value):
+                return float(value)
+    raise ValueError(f"a stamp is a finite number of seconds; got {value!r}")
 
 
 def share(seconds: float, time_constant: float) -> float:

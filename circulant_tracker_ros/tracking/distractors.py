@@ -15,6 +15,10 @@ MAX_DISTRACTORS = 8
 GATE = 0.6  # sizes from where a distractor should be, within which a peak can be of it
 FADED = 0.5  # a peak below this share of a distractor's own is not of it
 FRESH = 0.7  # s: for so long after a sighting, its place is trusted
+FRESH_MINGLED = 2.0
+HIDDEN = 0.5  # IoU with the target
+NEAR = 1.6  # target sizes
+ALIKE = 1.0  # the distance between views within which a thing could take the box unnoticed
 
 # Who is who goes by the ratio of the distances between views, and by the two motions.
 LOOKS = 6.0  # log odds for each factor e in that ratio
@@ -28,7 +32,12 @@ class Distractor:
     motion: Motion
     likeness: Likeness  # from when it was last seen beside the target
     peak: float
+    mingled: bool = False  # it stayed hidden at the target, so places no longer say who is who
     unvisited: float = 0.0  # s since it was looked for
+
+    @property
+    def is_placed(self) -> bool:
+        return self.motion.unseen < (FRESH_MINGLED if self.mingled else FRESH)
 
 
 class Distractors:
@@ -36,8 +45,10 @@ class Distractors:
         self._identity = identity
         self.tracks: list[Distractor] = []
 
-    def predict(self, seconds: float, camera: Shift) -> None:
+    def predict(self, seconds: float, camera: Shift, target: Box) -> None:
         for track in self.tracks:
+            if track.motion.unseen < FRESH <= track.motion.unseen + seconds:
+                track.mingled |= track.motion.box.iou(target) > HIDDEN
             track.motion.predict(seconds, camera)
             track.unvisited += seconds
 
@@ -45,7 +56,7 @@ class Distractors:
         """Note a thing that is apart from the target while the target is sure."""
         if track := self._nearest(seen.box):
             track.motion.correct(seen.box)
-            track.likeness, track.peak = likeness, seen.peak
+            track.likeness, track.peak, track.mingled = likeness, seen.peak, False
             return
         self.tracks.append(Distractor(Motion(seen.box), likeness, seen.peak))
         if len(self.tracks) > MAX_DISTRACTORS:
@@ -61,8 +72,17 @@ class Distractors:
 
     def overlap(self, box: Box) -> float:
         """The largest IoU with a distractor that was seen a moment ago."""
-        fresh = (track.motion for track in self.tracks if track.motion.unseen < FRESH)
+        fresh = (track.motion for track in self.tracks if track.is_placed)
         return max((motion.box.iou(box) for motion in fresh), default=0.0)
+
+    def threaten(self, box: Box) -> bool:
+        """Whether a look-alike is about to overlap this box."""
+        return any(
+            track.is_placed
+            and track.likeness.distance < ALIKE
+            and track.motion.box.shared_area(box.scaled(NEAR))
+            for track in self.tracks
+        )
 
     def odds(self, box: Box, likeness: Likeness, target: Motion) -> float:
         """The log odds that this is the target, against the distractor that explains it best."""
@@ -72,7 +92,7 @@ class Distractors:
             looks = LOOKS * math.log((distance + FLOOR) / (likeness.distance + FLOOR))
             looks = min(looks, LOOKS * track.likeness.distance)  # they say nothing against a twin
             motion = min(max(own - track.motion.plausibility(box), MOTION[0]), MOTION[1])
-            least = min(least, looks + motion)
+            least = min(least, looks + (0 if track.mingled else motion))
         return least
 
     def next_to_visit(self) -> Box | None:

@@ -116,12 +116,13 @@ class Identity:
 
     def _gaps(self, view: View) -> Floats:
         """One minus the cosine, for each descriptor and each kept view."""
-        return 1 - np.array([kept.dot(view[name]) for name, kept in self._views.items()])
+        return np.asarray(1 - np.array([kept.dot(view[n]) for n, kept in self._views.items()]))
 
     def _keep(self, row: int, view: View, distances: Floats, label: float) -> None:
         for name, kept in self._views.items():
             kept[row] = view[name]
-        self._kernel[row] = self._kernel[:, row] = np.exp(-distances)
+        used = self._kernel.diagonal() > 1
+        self._kernel[row] = self._kernel[:, row] = np.exp(-distances) * used
         self._kernel[row, row] = 1 + RIDGE
         self._labels[row], self._dual = label, None
 

@@ -29,7 +29,8 @@ SLIPS = (0.08, 0.03, 1.1), (-0.08, -0.03, 1.0), (0.0, 0.0, 0.88)  # and factors 
 class Lessons:
     """Other things are learnt at once, and the target's own views after a delay.
 
-    By then it shows whether a view was of the target, or of someone who was taking its place.
+    So someone who takes the box is not learnt before identity has had time to notice, and a view
+    that has come to look more like another thing by then is dropped.
     """
 
     def __init__(

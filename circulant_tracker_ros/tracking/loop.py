@@ -48,7 +48,7 @@ class Loop:
         self._unchecked += seconds
         track.belief.wait(seconds)
         if not self._settings.recover:
-            return self._follow_blindly(frame)
+            return self._follow_blindly(frame, seconds)
         if self.proposals.given_up:
             return Estimate(self._box, 0.0, State.LOST)
         found = self._follow(frame, seconds)
@@ -71,26 +71,29 @@ class Loop:
         guess = bounded(self._box.moved(*step), frame)
         [peaks] = self._backend.locate(frame, [guess])
         found = self._refine(frame, next(peaks), self._last)
-        if self._is_steady(found, guess):
+        if self._is_steady(found, guess, seconds):
             self._move(found, seconds)
             return found
         if not self._adrift:
             self._predict(frame)
         chosen, _, score, _ = self._check(frame, found, peaks, guess)
-        self._move(chosen, seconds if chosen is found and not self._adrift else None)
-        self._adrift = not self.track.belief.following and score.presence < FAINT
+        jumped = self._adrift or chosen is not found
+        self._move(chosen, None if jumped else seconds)
+        belief, usual = self.track.belief, self.track.motion.box
+        self._adrift = not belief.following and score.presence < FAINT
         if self._adrift:
-            expected = self.track.motion.box
-            place = expected if score.presence < HOPELESS else chosen.box
-            self._box = bounded(Box.around(*place.center, *expected[2:]), frame)
+            place = usual if score.presence < HOPELESS else chosen.box
+            self._box = bounded(Box.around(*place.center, *usual[2:]), frame)
+        elif jumped and not belief.tracking:  # not every backend can measure a size
+            self._box = bounded(self.track.redetector.sized(frame, chosen.box, usual), frame)
         return chosen
 
-    def _follow_blindly(self, frame: Frame) -> Estimate:
+    def _follow_blindly(self, frame: Frame, seconds: float) -> Estimate:
         """The backend alone decides, and the track only gives the confidence."""
         guess = self._box
         [peaks] = self._backend.locate(frame, [guess])
         found = self._refine(frame, next(peaks), self._last)
-        if not self._is_steady(found, guess):
+        if not self._is_steady(found, guess, seconds):
             self._predict(frame)
             self._checked_peak = found.peak
             self.track.conclude(frame, self.track.judge(frame, found, guess), ())
@@ -121,11 +124,12 @@ class Loop:
         seconds, self._unchecked = self._unchecked, 0.0
         return self.track.predict(frame, seconds)
 
-    def _is_steady(self, found: Candidate, guess: Box) -> bool:
+    def _is_steady(self, found: Candidate, guess: Box, seconds: float) -> bool:
         return (
-            self._unchecked < self.track.belief.patience
+            self._unchecked + seconds / 2 < self.track.belief.patience
             and found.peak > STEADY_PEAK * self._checked_peak
             and found.box.iou(guess) > STEADY_IOU
+            and not self.track.distractors.threaten(found.box)
         )
 
     def _refine(self, frame: Frame, candidate: Candidate, last: Candidate | None) -> Candidate:

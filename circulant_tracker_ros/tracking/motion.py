@@ -14,7 +14,7 @@ WANDER = 0.3**2  # gained by the position each second: the sway of a walk, error
 ACCELERATION = 0.7**2  # gained by the velocity each second
 FIRST_VELOCITY = 1.5**2
 VARIANCE = 0.25**2, 0.8**2  # the least and the most that count: a place is never forgotten
-COAST_TIME = 1.5  # s, in which the velocity of an unseen thing fades
+COAST_TIME = 4.0  # s, in which the velocity of an unseen thing fades
 SIZE_TIME = 0.6  # s: slow, so that a box which an occluder narrows leaves the size whole
 
 

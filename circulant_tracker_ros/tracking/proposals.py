@@ -14,7 +14,7 @@ from .track import SLACK, Track
 
 PLACES = 5  # taken from each tile of the sweep
 SAME_PLACE = 0.6  # IoU
-SUGGESTION_FRAMES = 3  # a search that has given up goes on for so long after a suggestion
+SUGGESTION_FRAMES = 10  # a search that has given up goes on for so long after a suggestion
 
 # The weights of a candidate's log peak and log distance, beside the margin of its colours.
 BY_PEAK, BY_DISTANCE = 0.5, 0.15
@@ -27,6 +27,7 @@ class Proposals:
         self._backend, self._track, self._limit = backend, track, search_frames
         self._searched = 0  # frames
         self._suggestion: Box | None = None
+        self._obeyed = False  # in the frame before
 
     @property
     def given_up(self) -> bool:
@@ -39,13 +40,17 @@ class Proposals:
 
     def reset(self) -> None:
         """The target is tracked, so the next search is a new one."""
-        self._searched, self._suggestion = 0, None
+        self._searched, self._suggestion, self._obeyed = 0, None, False
 
     def challenge(
         self, frame: Frame, found: Box, guess: Box, rivals: Sequence[Candidate]
     ) -> list[Candidate]:
         """The rivals and the best peak of each further window, with the most promising first."""
-        suggestion, self._suggestion = self._suggestion, None
+        # Suggestions take turns with the sweep, or a detector that sees a stranger would stop it.
+        suggestion = None if self._obeyed else self._suggestion
+        self._obeyed = suggestion is not None
+        if suggestion:
+            self._suggestion = None
         windows = [bounded(box, frame) for box in self._windows(frame, found, guess, suggestion)]
         peaks = [*rivals, *map(next, self._backend.locate(frame, windows))]
         suggested = peaks[-1] if suggestion else None

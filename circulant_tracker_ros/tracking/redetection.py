@@ -18,6 +18,7 @@ from ..media.frame import Frame
 CELLS = 6.5  # the side of the target in a sketch
 CONTEXT = 1.1
 SIZES = 1.0, 0.8, 1.25, 1.0, 0.65, 1.5  # of the target's last, in the order that they are tried
+FINE_SIZES = 1.0, 0.9, 1.11, 0.8, 1.25, 0.72, 1.38, 0.65, 1.5
 TILE_CELLS = 150  # the side of the largest sketch that is scanned in one frame
 NEIGHBOURHOOD = 12  # target sizes
 RATE = 0.15  # the weight of each new view in the sketch
@@ -58,6 +59,14 @@ class Redetector:
             tile = next(self._tiles)
         return self._scan(frame, tile, count)
 
+    def sized(self, frame: Frame, place: Box, usual: Box) -> Box:
+        """The box around this place, from among the sizes of a sweep, that is most like the target."""
+
+        def difference(box: Box) -> float:
+            return cv2.norm(_sketch(frame, box.scaled(CONTEXT), self._size), self._template)
+
+        return min(map(Box.around(*place.center, *usual[2:]).scaled, FINE_SIZES), key=difference)
+
     def around(self, frame: Frame, box: Box, count: int) -> list[Box]:
         """The places within a few sizes of the target that look most like it, its own included."""
         region = box.scaled(NEIGHBOURHOOD).clipped(frame.bounds)
@@ -96,13 +105,18 @@ class Redetector:
                 bounds.width / step_x * bounds.height / step_y / rows / TILE_CELLS**2
             )
             width, height = bounds.width / columns, bounds.height / rows
-            tiles = (
-                Box(column * width, row * height, width, height)
-                for row, column in product(range(rows), range(columns))
-            )
-            yield from (
-                _Tile(tile, like, template) for tile in sorted(tiles, key=expected.distance)
-            )
+            x, y = expected.center
+            for column, row in _outward(columns, rows, x / width, y / height):
+                yield _Tile(Box(column * width, row * height, width, height), like, template)
+
+
+def _outward(columns: int, rows: int, x: float, y: float) -> Iterator[tuple[int, int]]:
+    """Every cell of a grid, in rings around a point. None is made before its turn."""
+    xs = sorted(range(columns), key=lambda column: abs(column + 0.5 - x))
+    ys = sorted(range(rows), key=lambda row: abs(row + 0.5 - y))
+    for ring in range(max(rows, columns)):
+        yield from product(xs[:ring], ys[ring : ring + 1])
+        yield from product(xs[ring : ring + 1], ys[: ring + 1])
 
 
 def _sketch(frame: Frame, region: Box, size: tuple[int, int]) -> Floats:

@@ -28,6 +28,7 @@ MARGIN = 0.9  # the weight of the margin beside that score, while continuity vou
 PLAIN = 0.8  # a margin that leaves no doubt
 SLACK = 0.4  # target sizes off course that are no break
 TOGETHER = 0.2  # IoU with a distractor, above which nothing is learnt
+MERGED = 0.3  # and above which a peak could be of either, and moves no distractor
 ELSEWHERE = 2.0  # target sizes: the Kalman filter starts afresh for a target found so far away
 NEARBY = 2.0  # breaks, within which a doubtful box still steers that filter
 DOUBTFUL = 0.3  # target sizes: the error that such a box is taken to have
@@ -72,7 +73,7 @@ class Track:
         self._seconds, camera = seconds, self._camera.shift(frame)
         self.motion.predict(seconds, camera)
         self.motion.box = bounded(self.motion.box, frame)
-        self.distractors.predict(seconds, camera)
+        self.distractors.predict(seconds, camera, self.motion.box)
         self._lessons.advance(seconds)
         return camera
 
@@ -105,13 +106,15 @@ class Track:
         self.belief.update(evidence, self._seconds)
         self.confidence = chance(min(self.belief.odds + 1, evidence.odds)) * chance(score.fit)
         overlap = self.distractors.overlap(candidate.box)
-        self._correct(verdict, overlap)
+        merged = self.distractors.overlap(self.motion.box) > MERGED
+        if not self._correct(verdict, overlap) and self._is_distractor(verdict):
+            others = [candidate, *others]
         self.learning = self.belief.learning and overlap < TOGETHER
         if self.learning:
             self._scorer.learn(candidate, likeness, self._seconds)
             if self.belief.sure:
                 self._lessons.teach(frame, candidate.box, likeness.view, others)
-        for other in others:
+        for other in () if merged else others:
             self.distractors.follow(other)
 
     def stretch(self, x: float, y: float) -> None:
@@ -144,8 +147,8 @@ class Track:
         bar = self._settings.identity_bar * (1 - vouched)
         return self._settings.return_bar + IDENTITY_SLOPE * (identity - bar)
 
-    def _correct(self, verdict: Verdict, overlap: float) -> None:
-        """Move the Kalman filter of whichever thing the verdict is about."""
+    def _correct(self, verdict: Verdict, overlap: float) -> bool:
+        """Move the target's Kalman filter, if the verdict is good enough. Gives whether it was."""
         belief, box, breaks = self.belief, verdict.candidate.box, verdict.evidence.breaks
         if belief.tracking:
             if self.motion.box.distance(box) > ELSEWHERE:
@@ -153,8 +156,12 @@ class Track:
             self.motion.correct(box, doubt=overlap)
             self._reported = box
             self.redetector.restart()
-        elif belief.following and overlap < TOGETHER / 2 and breaks < NEARBY:
+            return True
+        if belief.following and overlap < TOGETHER / 2 and breaks < NEARBY:
             self.motion.correct(box, DOUBTFUL)
-            belief.breaks = max(belief.breaks, breaks)  # or the jump would be forgotten
-        elif self.distractors.odds(box, verdict.likeness, self.motion) < 0:
-            self.distractors.follow(verdict.candidate)
+            belief.count(breaks)
+            return True
+        return False
+
+    def _is_distractor(self, verdict: Verdict) -> bool:
+        return self.distractors.odds(verdict.candidate.box, verdict.likeness, self.motion) < 0

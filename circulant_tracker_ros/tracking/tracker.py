@@ -56,7 +56,9 @@ class Tracker:
     @property
     def searching(self) -> bool:
         """Whether the whole image is being searched, as against a doubtful match followed."""
-        return bool(self._loop and self._settings.recover and self._loop.track.belief.searching)
+        if self._loop is None or not self._settings.recover or self._loop.proposals.given_up:
+            return False
+        return self._loop.track.belief.searching
 
     def lose(self) -> None:
         """Declare the target lost, so that whatever is in the box now has to prove itself."""
@@ -66,7 +68,7 @@ class Tracker:
     def suggest(self, box: Iterable[Any]) -> None:
         """While lost, have this box examined in the next frames. It is not taken on trust."""
         box = as_box(box)
-        if self._loop and self.searching:
+        if self._loop and self._settings.recover and self._loop.track.belief.searching:
             self._loop.proposals.suggest(box)
 
 

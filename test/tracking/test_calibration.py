@@ -8,7 +8,7 @@ from scenes import TARGET, ScriptedBackend, Stage, Thing, follow, on, scene
 from circulant_tracker_ros import create_tracker
 from circulant_tracker_ros.tracking.calibration import Calibration
 
-SETTING = "calibration"
+SETTING = "confidence_calibration"
 GOOD = {"presence": {"bias": 4.0}, "fit": {"bias": 0.0}}
 
 

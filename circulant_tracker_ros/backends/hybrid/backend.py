@@ -26,7 +26,7 @@ FIRST_COLOURS = 0.3  # the share of the colour model that stays as it was in the
 
 # The refiner's correction is halved when it expects to be off by this much, in crop sides.
 CENTRE_DOUBT = 0.05
-SIZE_DOUBT = 0.03
+SIZE_DOUBT = 0.045
 TRUSTED_IOU = 0.6  # and it fades when the refiner expects less overlap than this
 MIN_CENTRE_TRUST = 0.5  # so that a guess stays with a target whose looks have changed
 
