@@ -17,13 +17,13 @@ FADED = 0.5  # a peak below this share of a distractor's own is not of it
 FRESH = 0.7  # s: for so long after a sighting, its place is trusted
 FRESH_MINGLED = 2.0
 HIDDEN = 0.5  # IoU with the target
-NEAR = 1.6  # target sizes
-ALIKE = 1.0  # the distance between views within which a thing could take the box unnoticed
+NEAR = 1.4  # target sizes
 
 # Who is who goes by the ratio of the distances between views, and by the two motions.
 LOOKS = 6.0  # log odds for each factor e in that ratio
 ONE_VIEW = 0.85  # the nearest of the target's many views is this much nearer than a single one
 FLOOR = 0.15  # added to each distance
+TWIN_NOISE = 0.35  # views of one thing differ by this much, so looks say nothing against a twin
 MOTION = -2.0, 6.0  # the least and the most log odds: looks can outweigh an odd move
 
 
@@ -76,13 +76,8 @@ class Distractors:
         return max((motion.box.iou(box) for motion in fresh), default=0.0)
 
     def threaten(self, box: Box) -> bool:
-        """Whether a look-alike is about to overlap this box."""
-        return any(
-            track.is_placed
-            and track.likeness.distance < ALIKE
-            and track.motion.box.shared_area(box.scaled(NEAR))
-            for track in self.tracks
-        )
+        """Whether one is about to overlap this box."""
+        return self.overlap(box.scaled(NEAR)) > 0
 
     def odds(self, box: Box, likeness: Likeness, target: Motion) -> float:
         """The log odds that this is the target, against the distractor that explains it best."""
@@ -90,7 +85,7 @@ class Distractors:
         for track in self.tracks:
             distance = ONE_VIEW * self._identity.distance(likeness.view, track.likeness.view)
             looks = LOOKS * math.log((distance + FLOOR) / (likeness.distance + FLOOR))
-            looks = min(looks, LOOKS * track.likeness.distance)  # they say nothing against a twin
+            looks = min(looks, LOOKS * max(track.likeness.distance - TWIN_NOISE, 0))
             motion = min(max(own - track.motion.plausibility(box), MOTION[0]), MOTION[1])
             least = min(least, looks + (0 if track.mingled else motion))
         return least

@@ -27,6 +27,7 @@ RIVAL_PEAK = 0.35  # of the best one
 APART = 0.3  # IoU
 SWITCH = 0.5  # log odds by which a challenger has to be better
 FAINT, HOPELESS = -2.0, -5.0  # log odds of presence, below which a size and a place mean nothing
+SIZINGS = 3  # a new lead's size is fitted so many times, since not every backend can measure it
 LOST_CONFIDENCE = 0.5  # at most
 
 
@@ -40,6 +41,7 @@ class Loop:
         self._last: Candidate | None = None
         self._speed: Shift = 0.0, 0.0  # px/s, across the image
         self._adrift = False  # the box is on nothing, and goes with the scene
+        self._looks = SIZINGS  # checks since the box last jumped
         self._unchecked = 0.0  # s
         self._checked_peak = math.inf
 
@@ -79,12 +81,13 @@ class Loop:
         chosen, _, score, _ = self._check(frame, found, peaks, guess)
         jumped = self._adrift or chosen is not found
         self._move(chosen, None if jumped else seconds)
+        self._looks = 0 if jumped else self._looks + 1
         belief, usual = self.track.belief, self.track.motion.box
         self._adrift = not belief.following and score.presence < FAINT
         if self._adrift:
             place = usual if score.presence < HOPELESS else chosen.box
             self._box = bounded(Box.around(*place.center, *usual[2:]), frame)
-        elif jumped and not belief.tracking:  # not every backend can measure a size
+        elif self._looks < SIZINGS and not belief.tracking:
             self._box = bounded(self.track.redetector.sized(frame, chosen.box, usual), frame)
         return chosen
 

@@ -60,7 +60,7 @@ class Redetector:
         return self._scan(frame, tile, count)
 
     def sized(self, frame: Frame, place: Box, usual: Box) -> Box:
-        """The box around this place, from among the sizes of a sweep, that is most like the target."""
+        """The box around this place whose size makes it most like the target."""
 
         def difference(box: Box) -> float:
             return cv2.norm(_sketch(frame, box.scaled(CONTEXT), self._size), self._template)

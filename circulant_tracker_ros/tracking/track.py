@@ -164,4 +164,5 @@ class Track:
         return False
 
     def _is_distractor(self, verdict: Verdict) -> bool:
-        return self.distractors.odds(verdict.candidate.box, verdict.likeness, self.motion) < 0
+        odds = self.distractors.odds(verdict.candidate.box, verdict.likeness, self.motion)
+        return odds < self._settings.return_bar
