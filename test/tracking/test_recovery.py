@@ -144,7 +144,7 @@ def test_a_suggestion_speeds_the_search_but_is_not_trusted(backend):
     follow(tracker, [scene(size=size)] * 2)
     for _ in range(4):
         tracker.suggest(back.moved(-300, 0))
-        assert tracker.update(image).state == "lost"
+        assert tracker.update(scene(size=size)).state == "lost"
     for _ in range(8):
         tracker.suggest(back.moved(3, -2))
         estimate = tracker.update(image)
