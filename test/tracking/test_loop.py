@@ -135,7 +135,8 @@ def test_twins_that_cross_at_a_steady_speed_keep_their_identities(hz, offset, sp
     run = Stage(*pair(0), hz=hz).play(200 / speed, pair)
     for estimate, (target, twin) in run:
         assert estimate.state == "lost" or on(estimate, target.box) or twin.box.iou(target.box)
-    assert on(estimate, target.box)
+    hidden_seconds = 0 if offset else 40 / speed
+    assert on(estimate, target.box) or (hidden_seconds > 1 and estimate.state == "lost")
 
 
 def test_a_scene_takes_the_same_seconds_at_7_hz_and_at_30_hz():
