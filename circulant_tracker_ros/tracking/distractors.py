@@ -23,7 +23,7 @@ NEAR = 1.4  # target sizes
 LOOKS = 6.0  # log odds for each factor e in that ratio
 ONE_VIEW = 0.85  # the nearest of the target's many views is this much nearer than a single one
 FLOOR = 0.15  # added to each distance
-TWIN_NOISE = 0.35  # views of one thing differ by this much, so looks say nothing against a twin
+TWIN_NOISE = 0.35  # views of one thing differ by this much
 MOTION = -2.0, 6.0  # the least and the most log odds: looks can outweigh an odd move
 
 
@@ -85,7 +85,9 @@ class Distractors:
         for track in self.tracks:
             distance = ONE_VIEW * self._identity.distance(likeness.view, track.likeness.view)
             looks = LOOKS * math.log((distance + FLOOR) / (likeness.distance + FLOOR))
-            looks = min(looks, LOOKS * max(track.likeness.distance - TWIN_NOISE, 0))
+            # Looks say no more than the distractor is unlike the target: of a twin, nothing.
+            unlike = track.likeness.distance - min(likeness.distance, TWIN_NOISE)
+            looks = min(looks, LOOKS * max(unlike, 0))
             motion = min(max(own - track.motion.plausibility(box), MOTION[0]), MOTION[1])
             least = min(least, looks + (0 if track.mingled else motion))
         return least

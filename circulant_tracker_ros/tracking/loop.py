@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Iterator
-from itertools import islice
+from itertools import cycle, islice
 
 from ..backends.interface import Backend, Candidate
 from ..box import Box
@@ -27,7 +27,8 @@ RIVAL_PEAK = 0.35  # of the best one
 APART = 0.3  # IoU
 SWITCH = 0.5  # log odds by which a challenger has to be better
 FAINT, HOPELESS = -2.0, -5.0  # log odds of presence, below which a size and a place mean nothing
-SIZINGS = 3  # a new lead's size is fitted so many times, since not every backend can measure it
+# The checks at which a lead's size is fitted, since not every backend can measure it.
+SIZINGS = (True,) * 3 + (False,) * 7
 LOST_CONFIDENCE = 0.5  # at most
 
 
@@ -41,7 +42,7 @@ class Loop:
         self._last: Candidate | None = None
         self._speed: Shift = 0.0, 0.0  # px/s, across the image
         self._adrift = False  # the box is on nothing, and goes with the scene
-        self._looks = SIZINGS  # checks since the box last jumped
+        self._sizings: Iterator[bool] = iter(())  # for each check of a lead
         self._unchecked = 0.0  # s
         self._checked_peak = math.inf
 
@@ -81,13 +82,16 @@ class Loop:
         chosen, _, score, _ = self._check(frame, found, peaks, guess)
         jumped = self._adrift or chosen is not found
         self._move(chosen, None if jumped else seconds)
-        self._looks = 0 if jumped else self._looks + 1
+        if jumped:
+            self._sizings = cycle(SIZINGS)
         belief, usual = self.track.belief, self.track.motion.box
         self._adrift = not belief.following and score.presence < FAINT
         if self._adrift:
             place = usual if score.presence < HOPELESS else chosen.box
             self._box = bounded(Box.around(*place.center, *usual[2:]), frame)
-        elif self._looks < SIZINGS and not belief.tracking:
+        elif belief.tracking:
+            self._sizings = iter(())
+        elif next(self._sizings, False):
             self._box = bounded(self.track.redetector.sized(frame, chosen.box, usual), frame)
         return chosen
 

@@ -108,7 +108,7 @@ class Track:
         overlap = self.distractors.overlap(candidate.box)
         merged = self.distractors.overlap(self.motion.box) > MERGED
         if not self._correct(verdict, overlap) and self._is_distractor(verdict):
-            others = [candidate, *others]
+            others = [*others, candidate]  # last: a distractor takes the first peak that suits it
         self.learning = self.belief.learning and overlap < TOGETHER
         if self.learning:
             self._scorer.learn(candidate, likeness, self._seconds)
