@@ -14,7 +14,8 @@ from circulant_tracker_ros.evaluation.runner import evaluate
 from circulant_tracker_ros.evaluation.sequences import find_sequences
 
 BASELINE = json.loads(Path(__file__).with_name("baseline.json").read_text())
-SLACK = 0.03
+SLACK = 0.03  # for the mean
+SEQUENCE_SLACK = 0.05
 
 
 def scores(tracker, folder, names=()):
@@ -23,13 +24,21 @@ def scores(tracker, folder, names=()):
 
 
 @pytest.mark.parametrize("backend", BASELINE)
-def test_the_auc_is_that_of_the_baseline(data, backend):
+def test_each_sequence_has_the_auc_of_the_baseline(data, backend):
     if backend == "cfnet":
         pytest.importorskip("torch", reason="cfnet needs torch")
     expected = BASELINE[backend]
-    assert scores(backend, data / "dev", list(expected)).auc > (
-        sum(expected.values()) / len(expected) - SLACK
-    )
+    results = evaluate(backend, find_sequences(data / "dev", only=list(expected)), jobs=1)
+    falls = {result.sequence: expected[result.sequence] - result.scores.auc for result in results}
+    assert {name: fall for name, fall in falls.items() if fall > SEQUENCE_SLACK} == {}
+    assert sum(falls.values()) / len(falls) < SLACK
+
+
+def test_the_default_keeps_to_its_person_in_a_crowd(data):
+    score = scores("hybrid", data / "people", ["TUD-*"])
+    assert score.strayed <= 1 / 8
+    assert score.sure_and_wrong < 0.05
+    assert score.followed > 0.62
 
 
 def test_csk_has_the_precision_of_its_paper(data):

@@ -2,16 +2,17 @@ import json
 
 import numpy as np
 import pytest
-from circulant_tracker_ros.tracking.confidence import FITTED
-from circulant_tracker_ros.training.disturbances import BEGIN, DISTURBANCES, END, disturbed
 from click.testing import CliRunner
+from scenes import TARGET, follow, scene, walk
 from scipy.special import expit
 
-from circulant_tracker_ros.backends import BACKENDS
+from circulant_tracker_ros import create_tracker
+from circulant_tracker_ros.backends.calibrations import onnx_calibration
+from circulant_tracker_ros.backends.hybrid.refiner import SHIPPED
 from circulant_tracker_ros.cli.main import main
-from circulant_tracker_ros.evaluation.sequences import Sequence
-from circulant_tracker_ros.media.synthetic import footage, texture
-from circulant_tracker_ros.training.calibration import logistic_regression
+from circulant_tracker_ros.evaluation.sequences import find_sequences
+from circulant_tracker_ros.evaluation.vanishing import CASES
+from circulant_tracker_ros.training.calibration import logistic_regression, trials
 
 
 def test_the_regression_finds_true_weights_and_refuses_negative_ones():
@@ -24,26 +25,45 @@ def test_the_regression_finds_true_weights_and_refuses_negative_ones():
     assert logistic_regression(inputs, ~outcome, np.ones(20000))[1] == 0
 
 
-@pytest.mark.parametrize("kind", DISTURBANCES)
-def test_a_disturbance_hides_the_target_for_a_while_and_says_so(kind):
-    images, boxes = zip(*footage(80, (160, 120), (24, 30), speed=0.5), strict=True)
-    plain = Sequence("plain", np.array(boxes), np.zeros(80, bool), lambda: iter(images))
-    changed = disturbed(plain, kind, texture(100, 100, seed=5))
-    shown, middle = list(changed.frames()), (BEGIN + END) // 2
-    x, y, width, height = map(round, boxes[middle])
-    target = np.s_[y : y + height, x : x + width]
-    assert changed.absent[middle]
-    assert np.abs(shown[middle][target] - images[middle][target].astype(int)).mean() > 15
-    for index in (BEGIN - 1, END):
-        assert np.array_equal(shown[index], images[index])
-        assert changed.boxes[index] == pytest.approx(boxes[index])
+def calibrate(clips, out, *trackers):
+    options = [f"--tracker={tracker}" for tracker in trackers]
+    return CliRunner().invoke(main, ["calibrate", str(clips), *options, f"--out={out}", "--jobs=1"])
 
 
-def test_calibrate_replaces_only_the_named_backend(clips, tmp_path):
-    out = tmp_path / "confidence.json"
-    arguments = ["calibrate", str(clips), "--tracker", "kcf", "--out", str(out)]
-    assert CliRunner().invoke(main, arguments).exit_code == 0
-    shipped, fitted = json.loads(FITTED.read_text()), json.loads(out.read_text())
-    assert set(shipped) == set(BACKENDS)
-    assert [name for name in shipped if shipped[name] != fitted[name]] == ["kcf"]
-    assert len(fitted["kcf"]["presence"]) == len(shipped["kcf"]["presence"])
+def confidences(backend, **settings):
+    """On the target, and once it is gone."""
+    tracker = create_tracker(backend, **settings)
+    tracker.start(scene(TARGET), TARGET)
+    present = follow(tracker, map(scene, walk(20)))[-1].confidence
+    return present, follow(tracker, [scene()] * 3)[-1].confidence
+
+
+def test_the_trials_are_the_sequences_and_every_way_of_vanishing(clips):
+    names = [trial.name for trial in trials(find_sequences(clips))]
+    assert names[:3] == ["a", "b", "c"]
+    assert [name.split("+")[1] for name in names[3:]] == list(CASES)
+
+
+def test_a_json_file_holds_the_named_backends_and_is_used(clips, tmp_path):
+    out = tmp_path / "fit.json"
+    assert calibrate(clips, out, "csk", "kcf").exit_code == 0
+    assert list(json.loads(out.read_text())) == ["csk", "kcf"]
+    present, gone = confidences("kcf", confidence_calibration=out)
+    assert gone < 0.2 < 0.6 < present
+    assert present != confidences("kcf")[0]
+
+
+def test_a_refiner_carries_its_calibration(clips, tmp_path):
+    out = tmp_path / "refiner.onnx"
+    assert calibrate(clips, out, "hybrid").exit_code == 0
+    assert onnx_calibration(out).keys() == onnx_calibration(SHIPPED).keys() == {"presence", "fit"}
+    present, gone = confidences("hybrid", refiner=out)
+    assert gone < 0.2 < 0.6 < present
+    assert present != confidences("hybrid")[0]
+
+
+@pytest.mark.parametrize("trackers", [["kcf"], ["hybrid", "csk"]])
+def test_weights_hold_only_their_own_backends_calibration(clips, tmp_path, trackers):
+    result = calibrate(clips, tmp_path / "refiner.onnx", *trackers)
+    assert "would hold hybrid's weights" in result.output
+    assert not list(tmp_path.iterdir())
