@@ -24,6 +24,7 @@ class Evidence(NamedTuple):
     odds: float  # that it is the target, in log odds, all things considered
     presence: float  # the same by its cues alone, with no regard to breaks and distractors
     plain: bool  # nothing else that is known comes near to looking like it
+    familiar: bool  # it is much like a view of the target
     breaks: float  # those of the belief, and the jump to this candidate
 
 
@@ -35,7 +36,7 @@ class Belief:
 
     def __init__(self, settings: TrackSettings) -> None:
         self._settings = settings
-        self._last = Evidence(CERTAIN, CERTAIN, True, 0.0)
+        self._last = Evidence(CERTAIN, CERTAIN, True, True, 0.0)
         self.odds, self.breaks, self.tracking = CERTAIN, 0.0, True
 
     @property
@@ -91,9 +92,10 @@ class Belief:
             self.odds = min(evidence.odds, settings.report_bar)
         self.tracking = self.odds > (settings.report_bar if self.tracking else settings.return_bar)
         unseen, carried = seconds / settings.break_time, min(evidence.breaks, MAX_BREAKS)
+        clear = evidence.plain or evidence.presence > settings.sure_bar
         if not self.tracking:
             self.breaks += (1 - HELD * chance(evidence.presence)) * unseen
-        elif evidence.plain or evidence.presence > settings.sure_bar:
+        elif clear and (carried < BRIEF or evidence.familiar):
             self.breaks = carried * (1 - share(seconds, settings.heal_time))
         else:
             self.breaks = carried + DOUBT * unseen

@@ -26,6 +26,7 @@ from .settings import TrackSettings
 IDENTITY_SLOPE = 10.0  # log odds for each unit of the identity score
 MARGIN = 0.9  # the weight of the margin beside that score, while continuity vouches in full
 PLAIN = 0.8  # a margin that leaves no doubt
+FAMILIAR = 0.45  # a score without which a break does not heal: background can be plain too
 SLACK = 0.4  # target sizes off course that are no break
 TOGETHER = 0.2  # IoU with a distractor, above which nothing is learnt
 MERGED = 0.3  # and above which a peak could be of either, and moves no distractor
@@ -97,7 +98,9 @@ class Track:
             self._recognition(likeness, breaks),
             self.distractors.odds(box, likeness, Motion(guess) if tracking else self.motion),
         )
-        evidence = Evidence(odds, score.presence, likeness.margin > PLAIN, breaks)
+        evidence = Evidence(
+            odds, score.presence, likeness.margin > PLAIN, likeness.score > FAMILIAR, breaks
+        )
         return Verdict(candidate, likeness, score, evidence)
 
     def conclude(self, frame: Frame, verdict: Verdict, others: Sequence[Candidate]) -> None:
