@@ -11,7 +11,7 @@ from ..box import Box
 from ..media.frame import Frame
 from .bounds import visible_share
 from .distractors import Distractors
-from .identity import Identity, View
+from .identity import Identity, Likeness, View
 from .redetection import Redetector
 from .scoring import MIN_VISIBLE
 
@@ -19,6 +19,7 @@ LESSON_TIME = 0.25  # s
 SURVEY_TIME = 2.0
 SURVEYED = 4  # places
 APART = 0.1  # IoU
+BETTER = 0.15  # in the identity score
 ALIKE = 1.5  # the distance between views within which a place in the survey is worth following
 
 # Shifts in widths and heights. Whatever comes to cover the target passes through one of the first.
@@ -45,6 +46,7 @@ class Lessons:
         self._redetector, self._delay = redetector, delay
         self._waiting: deque[tuple[float, View]] = deque()
         self._ring = cycle(RING)
+        self._score = 1.0  # of the box, at the last lesson
         self._time = self._taught = self._surveyed = 0.0
 
     def begin(self, frame: Frame, box: Box) -> None:
@@ -61,13 +63,13 @@ class Lessons:
         while self._waiting and self._waiting[0][0] <= self._time:
             self._identity.learn(self._waiting.popleft()[1])
 
-    def teach(self, frame: Frame, box: Box, view: View, others: Iterable[Candidate]) -> None:
+    def teach(self, frame: Frame, box: Box, likeness: Likeness, others: Iterable[Candidate]) -> None:
         """The target is surely in this box, and so these other peaks are not the target."""
         if self._time - self._taught < LESSON_TIME:
             return
-        self._taught = self._time
+        self._taught, self._score = self._time, likeness.score
         # A new track has few views, and cannot afford to wait so long for more.
-        self._waiting.append((self._time + min(self._delay, self._time), view))
+        self._waiting.append((self._time + min(self._delay, self._time), likeness.view))
         self._redetector.learn(frame, box)
         self._learn_beside(frame, box)
         for other in others:
@@ -84,8 +86,10 @@ class Lessons:
     def _learn_distractor(self, frame: Frame, box: Box, other: Candidate) -> None:
         if other.box.iou(box) < APART:
             likeness = self._identity.compare(self._identity.view(frame, other.box))
-            self._distractors.add(other, likeness)
-            self._identity.learn_other(likeness.view)
+            # If it is far more like the target than the box is, the box may be the one that is wrong.
+            if likeness.score < self._score + BETTER:
+                self._distractors.add(other, likeness)
+                self._identity.learn_other(likeness.view)
 
     def _survey(self, frame: Frame, box: Box) -> None:
         """Meet the look-alikes beyond the backend's window, which a search would come upon."""

@@ -18,9 +18,9 @@ class TrackSettings(Settings):
     report_bar: float = setting(0.5, "Belief above which the state is tracking", -4, 3)
     return_bar: float = setting(1.5, "Belief above which it is so again, once lost", -4, 4)
     sure_bar: float = setting(2.0, "Belief above which a view counts as the target's", -4, 4)
-    identity_bar: float = setting(0.78, "Identity score that a long break comes to ask for", 0, 1)
+    identity_bar: float = setting(0.8, "Identity score that a long break comes to ask for", 0, 1)
     break_time: float = setting(0.5, "Seconds unseen that make one break", 0.01, 60)
-    break_distance: float = setting(1.2, "Target sizes off course that make one break", 0.01, 60)
+    break_distance: float = setting(1.3, "Target sizes off course that make one break", 0.01, 60)
     heal_time: float = setting(0.4, "Seconds of sure tracking in which breaks fade", 0.01, 60)
     # Longer than a passer-by takes to draw the box away.
     view_delay: float = setting(1.5, "Seconds that a view waits before it is learnt", 0, 10)

@@ -14,19 +14,22 @@ from .belief import Belief, Evidence
 from .bounds import bounded, visible_share
 from .calibration import Calibration
 from .camera_motion import CameraMotion, Shift
+from .clock import share
 from .descriptors import descriptors
 from .distractors import Distractors
 from .identity import Identity, Likeness
 from .lessons import Lessons
 from .motion import Motion
 from .redetection import Redetector
-from .scoring import Score, Scorer, Situation
+from .scoring import USUAL_TIME, Score, Scorer, Situation
 from .settings import TrackSettings
 
 IDENTITY_SLOPE = 10.0  # log odds for each unit of the identity score
 MARGIN = 0.9  # the weight of the margin beside that score, while continuity vouches in full
 PLAIN = 0.8  # a margin that leaves no doubt
 FAMILIAR = 0.45  # a score without which a break does not heal: background can be plain too
+# Continuity vouches for a slow change of looks. A fall in the score beyond a drift is a break.
+DRIFT, SUDDEN = 0.2, 3.0
 SLACK = 0.4  # target sizes off course that are no break
 TOGETHER = 0.2  # IoU with a distractor, above which nothing is learnt
 MERGED = 0.3  # and above which a peak could be of either, and moves no distractor
@@ -66,6 +69,7 @@ class Track:
         self._first_visible = visible_share(box, frame)
         self._reported = box  # last; a camera that follows the target keeps it there
         self._seconds = 0.0  # since the check before
+        self._usual_score = 0.6  # of identity
         self.learning = True  # whether the backend may
         self.confidence = 1.0
 
@@ -93,6 +97,8 @@ class Track:
         # Cubed, since a stumble is common and a leap is not.
         off_course = max((jump if tracking else astray) - SLACK, 0)
         breaks = self.belief.breaks + (off_course / self._settings.break_distance) ** 3
+        if likeness.margin < PLAIN:
+            breaks = max(breaks, SUDDEN * (self._usual_score - likeness.score - DRIFT))
         odds = min(
             score.presence,
             self._recognition(likeness, breaks),
@@ -114,9 +120,10 @@ class Track:
             others = [*others, candidate]  # last: a distractor takes the first peak that suits it
         self.learning = self.belief.learning and overlap < TOGETHER
         if self.learning:
+            self._usual_score += share(self._seconds, USUAL_TIME) * (likeness.score - self._usual_score)
             self._scorer.learn(candidate, likeness, self._seconds)
             if self.belief.sure:
-                self._lessons.teach(frame, candidate.box, likeness.view, others)
+                self._lessons.teach(frame, candidate.box, likeness, others)
         for other in () if merged else others:
             self.distractors.follow(other)
 
