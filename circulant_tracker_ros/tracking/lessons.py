@@ -63,7 +63,9 @@ class Lessons:
         while self._waiting and self._waiting[0][0] <= self._time:
             self._identity.learn(self._waiting.popleft()[1])
 
-    def teach(self, frame: Frame, box: Box, likeness: Likeness, others: Iterable[Candidate]) -> None:
+    def teach(
+        self, frame: Frame, box: Box, likeness: Likeness, others: Iterable[Candidate]
+    ) -> None:
         """The target is surely in this box, and so these other peaks are not the target."""
         if self._time - self._taught < LESSON_TIME:
             return

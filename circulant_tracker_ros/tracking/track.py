@@ -27,7 +27,7 @@ from .settings import TrackSettings
 IDENTITY_SLOPE = 10.0  # log odds for each unit of the identity score
 MARGIN = 0.9  # the weight of the margin beside that score, while continuity vouches in full
 PLAIN = 0.8  # a margin that leaves no doubt
-FAMILIAR = 0.45  # a score without which a break does not heal: background can be plain too
+FAMILIAR = 0.4  # a score without which a break does not heal: background can be plain too
 # Continuity vouches for a slow change of looks. A fall in the score beyond a drift is a break.
 DRIFT, SUDDEN = 0.2, 3.0
 SLACK = 0.4  # target sizes off course that are no break
@@ -120,7 +120,9 @@ class Track:
             others = [*others, candidate]  # last: a distractor takes the first peak that suits it
         self.learning = self.belief.learning and overlap < TOGETHER
         if self.learning:
-            self._usual_score += share(self._seconds, USUAL_TIME) * (likeness.score - self._usual_score)
+            self._usual_score += share(self._seconds, USUAL_TIME) * (
+                likeness.score - self._usual_score
+            )
             self._scorer.learn(candidate, likeness, self._seconds)
             if self.belief.sure:
                 self._lessons.teach(frame, candidate.box, likeness, others)
