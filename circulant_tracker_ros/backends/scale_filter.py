@@ -15,7 +15,7 @@ from ..media.frame import Frame
 SIZES = 9
 STEP = 1.045
 CELLS = 6  # a side of each size's feature grid
-SOURCE_PX = 56  # the side of the one crop that all sizes are taken from
+SOURCE_PX = 84  # the side of the one crop that all sizes are taken from
 LABEL_SIGMA = 0.9  # steps
 REGULARIZATION = 0.01
 

@@ -38,6 +38,7 @@ class Belief:
         self._settings = settings
         self._last = Evidence(CERTAIN, CERTAIN, True, True, 0.0)
         self.odds, self.breaks, self.tracking = CERTAIN, 0.0, True
+        self.connected = True  # the box has not jumped since it was last reported
 
     @property
     def following(self) -> bool:
@@ -75,9 +76,15 @@ class Belief:
         """Keep a jump on the account, though what made it is not reported."""
         self.breaks = max(self.breaks, breaks)
 
+    def doubt(self) -> None:
+        """Something may have changed, so the next evidence has to bear the belief out."""
+        self.odds = min(self.odds, self._settings.report_bar)
+        self.breaks += 1
+
     def restart(self) -> None:
         """The box may now be on something else, for which the old evidence does not speak."""
         self.odds, self.tracking = min(self.odds, self._settings.follow_bar), False
+        self.connected = False
 
     def lose(self) -> None:
         self.restart()
@@ -91,6 +98,7 @@ class Belief:
         else:  # one frame never ends a search
             self.odds = min(evidence.odds, settings.report_bar)
         self.tracking = self.odds > (settings.report_bar if self.tracking else settings.return_bar)
+        self.connected |= self.tracking
         unseen, carried = seconds / settings.break_time, min(evidence.breaks, MAX_BREAKS)
         clear = evidence.plain or evidence.presence > settings.sure_bar
         if not self.tracking:

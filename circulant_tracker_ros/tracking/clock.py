@@ -22,7 +22,8 @@ class Clock:
         last, self._stamp = self._stamp, stamp
         if stamp is None or last is None or stamp <= last:
             return USUAL_STEP
-        return min(max(stamp - last, MIN_STEP), MAX_STEP)
+        # Rounded, since a float's error grows with the stamp, and the track should not follow it.
+        return round(min(max(stamp - last, MIN_STEP), MAX_STEP), 5)
 
 
 def as_stamp(value: object) -> float | None:

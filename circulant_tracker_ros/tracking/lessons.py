@@ -88,7 +88,7 @@ class Lessons:
     def _learn_distractor(self, frame: Frame, box: Box, other: Candidate) -> None:
         if other.box.iou(box) < APART:
             likeness = self._identity.compare(self._identity.view(frame, other.box))
-            # If it is far more like the target than the box is, the box may be the one that is wrong.
+            # If it is far more like the target than the box is, the box may be the wrong one.
             if likeness.score < self._score + BETTER:
                 self._distractors.add(other, likeness)
                 self._identity.learn_other(likeness.view)

@@ -19,6 +19,7 @@ IMPOSSIBLE = -10.0  # log odds
 MIN_VISIBLE = 0.45
 MIN_PEAK = 0.01
 USUAL_TIME = 1.0  # s
+LASTING = 0.5  # the share of a fall that counts after any break
 RECENT_TIME = 0.15
 
 
@@ -51,12 +52,16 @@ class Scorer:
         self._usual: Array | None = None
         self._lessons = 0
 
-    def score(self, candidate: Candidate, likeness: Likeness, situation: Situation) -> Score:
+    def score(
+        self, candidate: Candidate, likeness: Likeness, situation: Situation, breaks: float
+    ) -> Score:
         if situation.visible < MIN_VISIBLE or not likeness.view["pattern"].any():
             return Score(IMPOSSIBLE, IMPOSSIBLE)
         looks = self._looks(candidate, likeness)
         usual = looks if self._usual is None else self._usual
-        inputs = np.concatenate(((1.0, *situation), looks, np.minimum(looks - usual, 0)))
+        # What was usual before a break says less of what should be seen after it.
+        falls = np.minimum(looks - usual, 0) * (LASTING + (1 - LASTING) / (1 + breaks))
+        inputs = np.concatenate(((1.0, *situation), looks, falls))
         presence, fit = self._weights.dot(inputs).tolist()
         return Score(presence, fit, inputs)
 

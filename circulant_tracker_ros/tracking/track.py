@@ -31,6 +31,7 @@ FAMILIAR = 0.4  # a score without which a break does not heal: background can be
 # Continuity vouches for a slow change of looks. A fall in the score beyond a drift is a break.
 DRIFT, SUDDEN = 0.2, 3.0
 SLACK = 0.4  # target sizes off course that are no break
+LEAP = 0.55  # of the distance that makes a break, for a box that did not get there step by step
 TOGETHER = 0.2  # IoU with a distractor, above which nothing is learnt
 MERGED = 0.3  # and above which a peak could be of either, and moves no distractor
 ELSEWHERE = 2.0  # target sizes: the Kalman filter starts afresh for a target found so far away
@@ -93,10 +94,13 @@ class Track:
         astray = min(self.motion.box.distance(box), self._reported.distance(box))
         astray /= 1 + min(self.motion.spread / 2, 1)
         jump = min(astray, guess.distance(box))
-        score = self._scorer.score(candidate, likeness, self._situation(frame, box, jump))
+        score = self._scorer.score(
+            candidate, likeness, self._situation(frame, box, jump), self.belief.breaks
+        )
         # Cubed, since a stumble is common and a leap is not.
         off_course = max((jump if tracking else astray) - SLACK, 0)
-        breaks = self.belief.breaks + (off_course / self._settings.break_distance) ** 3
+        reach = self._settings.break_distance * (1 if self.belief.connected else LEAP)
+        breaks = self.belief.breaks + (off_course / reach) ** 3
         if likeness.margin < PLAIN:
             breaks = max(breaks, SUDDEN * (self._usual_score - likeness.score - DRIFT))
         odds = min(
@@ -134,7 +138,7 @@ class Track:
         for motion in self.motion, *(each.motion for each in self.distractors.tracks):
             motion.stretch(x, y)
         self._reported = self._reported.stretched(x, y)
-        self.belief.breaks += 1
+        self.belief.doubt()
         self.redetector.restart()
 
     def _situation(self, frame: Frame, box: Box, jump: float) -> Situation:
