@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import math
 import struct
+from collections.abc import Sequence
+from itertools import pairwise
 
 import cv2
 import numpy as np
@@ -26,7 +28,7 @@ _END = b"\xff\xd9"
 
 
 class JpegFrame(Frame):
-    """Decodes once a frame, at the detail that the track's previous frame turned out to need."""
+    """Decodes once a frame, at the detail that the track's last frames turned out to need."""
 
     def __init__(self, data: memoryview, width: int, height: int) -> None:
         self.width, self.height = width, height
@@ -42,8 +44,9 @@ class JpegFrame(Frame):
         # A new frame: this one may sit in a buffer, which should not also hold its pixels.
         frame = JpegFrame(self._data, self.width, self.height)
         levels = levels or Levels()
-        frame._covering(levels.detail)
-        levels.detail, frame._for_track = frame._asked, True
+        frame._covering(_expected(levels.details))
+        levels.details.append(frame._asked)
+        frame._for_track = True
         return frame
 
     def crop(self, region: Box, size: tuple[int, int], grey: bool = False) -> Pixels:
@@ -55,13 +58,30 @@ class JpegFrame(Frame):
 
     def _covering(self, detail: Detail) -> ArrayFrame:
         """The decoded image, decoded anew if it lacks this detail."""
-        allowed = next((factor for factor in _FLAGS if factor <= detail.step), 1)
-        needed = min(allowed, self._reduction), detail.colour or self._colour
+        needed = min(_reduction(detail), self._reduction), detail.colour or self._colour
         if self._image is None or needed != (self._reduction, self._colour):
             flags = _FLAGS[needed[0]][needed[1]] | cv2.IMREAD_IGNORE_ORIENTATION
             self._image = ArrayFrame(decode(self._data, flags))
             self._reduction, self._colour = needed
         return self._image
+
+
+def _reduction(detail: Detail) -> int:
+    return next((factor for factor in _FLAGS if factor <= detail.step), 1)
+
+
+def _expected(details: Sequence[Detail]) -> Detail:
+    """What the last frame needed; or, if the need keeps rising again, the most that any did.
+
+    A track looks closer at every few frames, and each of those would otherwise be decoded twice.
+    """
+    rises = sum(
+        _reduction(later) < _reduction(earlier) or later.colour > earlier.colour
+        for earlier, later in pairwise(details)
+    )
+    if rises < 2:
+        return details[-1]
+    return Detail(min(each.step for each in details), any(each.colour for each in details))
 
 
 def decode(data: memoryview, flags: int) -> Pixels:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import deque
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -32,6 +33,9 @@ class Ramp(NamedTuple):
         return cv2.addWeighted(values, self.gain, values, 0.0, self.offset, dtype=cv2.CV_8U)
 
 
+DETAIL_FRAMES = 24
+
+
 @dataclass
 class Detail:
     """The most that the crops of one frame asked for."""
@@ -48,7 +52,7 @@ class Levels:
     """
 
     def __init__(self) -> None:
-        self.detail = Detail()
+        self.details = deque([Detail()], maxlen=DETAIL_FRAMES)  # of the last frames
         self._band: tuple[float, float] | None = None
 
     def follow(self, pixels: Array) -> Ramp:

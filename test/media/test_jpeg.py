@@ -54,6 +54,18 @@ def test_each_frame_is_decoded_once_and_no_finer_than_needed(decodes):
     assert decodes == [(*full, 3), quarter, quarter, quarter, full, full, full, eighth]
 
 
+@pytest.mark.parametrize("backend", ["csk", "kcf", "hybrid"])
+def test_a_track_that_looks_closer_now_and_then_seldom_decodes_twice(decodes, backend):
+    (first, box), *rest = footage(60, (640, 480), (60, 60))
+    tracker = create_tracker(backend)
+    tracker.start(compressed_frame(packed(first)), box)
+    for index, (image, _) in enumerate(rest):
+        if index == 29:
+            decodes.clear()
+        tracker.update(compressed_frame(packed(image)))
+    assert 30 <= len(decodes) <= 32  # it takes two frames decoded twice to see that the need recurs
+
+
 def test_a_large_target_is_tracked_in_reduced_pictures(decodes):
     (first, box), *rest = footage(5, (1280, 960), (600, 600), speed=8)
     tracker, levels = create_tracker("csk", recover=False), Levels()
@@ -117,7 +129,7 @@ def test_a_bad_picture_is_named(data, format, cause):
 def test_damage_is_raised_before_the_first_crop_or_not_at_all(place, value):
     data, levels = bytearray(packed(PICTURE[:48, :64])), Levels()
     data[place] = value
-    levels.detail.step, levels.detail.colour = 8, False
+    levels.details[-1].step, levels.details[-1].colour = 8, False
     try:
         frame = as_frame(compressed_frame(data), levels)
     except ValueError:
