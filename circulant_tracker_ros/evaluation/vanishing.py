@@ -84,7 +84,9 @@ def _film(original: Sequence, ending: _Ending, shake: Array, seed: int) -> Itera
 def _painted(still: Pixels, box: Box, seed: int) -> Iterable[Pixels]:
     mask = np.zeros(still.shape[:2], np.uint8)
     mask[_region(box)] = 1
-    return [cv2.inpaint(still, mask, 3, cv2.INPAINT_NS)] * GONE_FRAMES
+    erased = still.copy()  # OpenCV 4.5 leaves some pixels on the image's edge as they are
+    erased[_region(box)] = still.mean((0, 1))
+    return [cv2.inpaint(erased, mask, 3, cv2.INPAINT_NS)] * GONE_FRAMES
 
 
 def _replaced(donor: Sequence, still: Pixels, box: Box, seed: int) -> Iterable[Pixels]:

@@ -28,6 +28,7 @@ class Plane:
         row = pixels[0]
         self._warpable = (
             row.flags.c_contiguous
+            and len(pixels) > 1  # OpenCV 4.5 misreads the strides of a lone row
             and pixels.strides[0] >= row.nbytes
             and pixels.flags.aligned
             and pixels.dtype.isnative
