@@ -73,7 +73,7 @@ class Belief:
         self.breaks += max(seconds - GAP, 0) / self._settings.break_time
 
     def count(self, breaks: float) -> None:
-        """Keep a jump on the account, though what made it is not reported."""
+        """Keep at least so many breaks on the account, though nothing was reported."""
         self.breaks = max(self.breaks, breaks)
 
     def doubt(self) -> None:
@@ -88,7 +88,7 @@ class Belief:
 
     def lose(self) -> None:
         self.restart()
-        self.breaks = max(self.breaks, 1.0)
+        self.count(1.0)
 
     def update(self, evidence: Evidence, seconds: float) -> None:
         settings, self._last = self._settings, evidence

@@ -72,8 +72,7 @@ class Loop:
         lead, (vx, vy) = MOMENTUM * min(seconds, MAX_LEAD), self._speed
         step = self._predict(frame) if self._adrift else (lead * vx, lead * vy)
         guess = bounded(self._box.moved(*step), frame)
-        [peaks] = self._backend.locate(frame, [guess])
-        found = self._refine(frame, next(peaks), self._last)
+        found, peaks = self._find(frame, guess)
         if self._is_steady(found, guess, seconds):
             self._move(found, seconds)
             return found
@@ -98,8 +97,7 @@ class Loop:
     def _follow_blindly(self, frame: Frame, seconds: float) -> Estimate:
         """The backend alone decides, and the track only gives the confidence."""
         guess = self._box
-        [peaks] = self._backend.locate(frame, [guess])
-        found = self._refine(frame, next(peaks), self._last)
+        found, _ = self._find(frame, guess)
         if not self._is_steady(found, guess, seconds):
             self._predict(frame)
             self._checked_peak = found.peak
@@ -126,6 +124,11 @@ class Loop:
             belief.restart()
         track.conclude(frame, best, [each for each in others if each.box.iou(box) < APART])
         return best
+
+    def _find(self, frame: Frame, guess: Box) -> tuple[Candidate, Iterator[Candidate]]:
+        """The best candidate near the guess, refined, and the window's lower peaks."""
+        [peaks] = self._backend.locate(frame, [guess])
+        return self._refine(frame, next(peaks), self._last), peaks
 
     def _predict(self, frame: Frame) -> Shift:
         seconds, self._unchecked = self._unchecked, 0.0

@@ -39,13 +39,12 @@ class Redetector:
     def __init__(self, frame: Frame, box: Box) -> None:
         stretch = min(max(box.width / box.height, 1 / 4), 4) ** 0.25
         self._size = round(CELLS * stretch), round(CELLS / stretch)
-        self._template = _sketch(frame, box.scaled(CONTEXT), self._size)
+        self._template = self._sight(frame, box)
         self._first = self._template.copy()
         self._tiles: Iterator[_Tile] = iter(())
 
     def learn(self, frame: Frame, box: Box) -> None:
-        seen = _sketch(frame, box.scaled(CONTEXT), self._size)
-        cv2.accumulateWeighted(seen, self._template, RATE)
+        cv2.accumulateWeighted(self._sight(frame, box), self._template, RATE)
 
     def restart(self) -> None:
         """Have the next sweep begin afresh, from where the target is then expected."""
@@ -63,7 +62,7 @@ class Redetector:
         """The box around this place whose size makes it most like the target."""
 
         def difference(box: Box) -> float:
-            return cv2.norm(_sketch(frame, box.scaled(CONTEXT), self._size), self._template)
+            return cv2.norm(self._sight(frame, box), self._template)
 
         return min(map(Box.around(*place.center, *usual[2:]).scaled, FINE_SIZES), key=difference)
 
@@ -90,6 +89,9 @@ class Redetector:
             middle.moved((column - x / 2) * step_x, (row - y / 2) * step_y)
             for row, column in islice(summits(score), count)
         ]
+
+    def _sight(self, frame: Frame, box: Box) -> Floats:
+        return _sketch(frame, box.scaled(CONTEXT), self._size)
 
     def _steps(self, box: Box) -> tuple[float, float]:
         """A cell's width and height in pixels."""
