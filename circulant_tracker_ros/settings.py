@@ -7,6 +7,7 @@ import math
 import numbers
 import os
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any, TypeVar
 
 import numpy as np
@@ -47,6 +48,11 @@ class Spec:
         if isinstance(self.default, int) and not number.is_integer():
             raise ValueError(f"{name} must be a whole number; got {value!r}")
         return int(number) if isinstance(self.default, int) else number
+
+
+def user_path(text: str | Path) -> Path:
+    """With `~` expanded. An unknown user's stays, where `Path.expanduser` raises a RuntimeError."""
+    return Path(os.path.expanduser(text))  # noqa: PTH111
 
 
 def setting(

@@ -13,6 +13,7 @@ from typing import Any
 
 from ..extras import needs
 from ..networks.metadata import read_metadata, with_metadata
+from ..settings import user_path
 
 SHIPPED = Path(__file__).with_name("calibrations.json")  # of the backends without weights
 KEY = "calibration"  # in a weights file
@@ -46,7 +47,7 @@ def store_calibration(
     if backend == "hybrid":
         from .hybrid.refiner import SHIPPED as SHIPPED_REFINER
 
-        source = Path(settings.get("refiner") or SHIPPED_REFINER).expanduser()
+        source = user_path(settings.get("refiner") or SHIPPED_REFINER)
         text = json.dumps(dict(calibration)).encode()
         try:
             model = with_metadata(source.read_bytes(), KEY, text)

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import os
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -11,7 +10,7 @@ import numpy as np
 from ..arrays import Floats
 from ..box import Box
 from ..media.frame import Frame
-from ..settings import setting
+from ..settings import setting, user_path
 from .runtime import Network
 
 SHIPPED = Path(__file__).with_name("embedder.onnx")
@@ -31,8 +30,7 @@ class Embedder:
 
     def __init__(self, weights: str | Path = "") -> None:
         """From an ONNX file, or the shipped one if the name is empty."""
-        # Path.expanduser would raise a RuntimeError for an unknown user.
-        path = Path(os.path.expanduser(weights or SHIPPED))  # noqa: PTH111
+        path = user_path(weights or SHIPPED)
         self._network = Network(path, "embedder")
         shape = self._run(np.zeros((1, 3, HEIGHT, WIDTH), np.float32)).shape
         if shape != (1, LENGTH):

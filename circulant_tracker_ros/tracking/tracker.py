@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
-from pathlib import Path
 from typing import Any
 
 from ..arrays import Array
@@ -11,7 +10,7 @@ from ..backends import BACKENDS, DEFAULT_BACKEND
 from ..backends.interface import Backend
 from ..box import as_box
 from ..media.frame import Frame, Levels, as_frame
-from ..settings import Spec
+from ..settings import Spec, user_path
 from .bounds import first_box
 from .calibration import Calibration
 from .clock import Clock, as_stamp
@@ -91,7 +90,7 @@ def create_parts(name: str, given: dict[str, Any]) -> tuple[Backend, Calibration
     entry, settings = BACKENDS[name], TrackSettings(**TrackSettings.own(given))
     backend = entry.create(entry.settings(**entry.settings.own(given)))
     if path := settings.confidence_calibration:
-        return backend, Calibration.read(Path(path).expanduser(), name), settings
+        return backend, Calibration.read(user_path(path), name), settings
     return backend, Calibration.of(backend.calibration), settings
 
 

@@ -12,6 +12,7 @@ from hypothesis import strategies as st
 from scenes import TARGET, follow, on, scene, settled, walk
 
 from circulant_tracker_ros import Box, State, create_tracker
+from circulant_tracker_ros.tracking.tracker import tracker_specs
 
 PATH = walk(12)
 IMAGES = [scene(box) for box in PATH]
@@ -179,3 +180,11 @@ def test_any_run_of_events_gives_sane_estimates(backend, events, recover):
         assert 0 <= confidence <= 1
         assert recover or state == "tracking"
         assert state == "tracking" or confidence <= 0.5
+
+
+def test_a_file_in_an_unknown_users_home_is_refused_by_name(backend):
+    for name in {"confidence_calibration", "embedder", "refiner", "weights"} & {
+        *tracker_specs(backend)
+    }:
+        with pytest.raises(ValueError, match="~no-such-user"):
+            create_tracker(backend, **{name: "~no-such-user/file"})

@@ -19,6 +19,7 @@ from typing import Any
 import numpy as np
 import torch
 
+from ...settings import user_path
 from ..calibrations import KEY, as_calibration
 from .architecture import Architecture
 from .network import Network
@@ -57,7 +58,7 @@ class Weights:
 
 def load_weights(path: Path | str = "") -> Weights:
     """The weights in a file, or the shipped ones. A ValueError says why they cannot be used."""
-    path = Path(path).expanduser() if path else SHIPPED
+    path = user_path(path or SHIPPED)
     if path.suffix.lower() == ".mat":
         raise ValueError(
             f"{path} is a MATLAB file: convert it with circulant-tracker import-weights"

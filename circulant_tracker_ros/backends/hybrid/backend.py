@@ -5,7 +5,6 @@ from __future__ import annotations
 import math
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from pathlib import Path
 from typing import NamedTuple
 
 from ...box import Box
@@ -13,7 +12,7 @@ from ...correlation.colour import histograms, target_chance
 from ...correlation.odds import chance
 from ...media.frame import Frame
 from ...networks.embedder import Embedder, embedder_setting
-from ...settings import Settings, setting
+from ...settings import Settings, setting, user_path
 from ..calibrations import onnx_calibration
 from ..interface import Candidate
 from ..scale_filter import ScaleFilter, Sizing
@@ -63,7 +62,7 @@ class Hybrid:
 
     def __init__(self, settings: HybridSettings) -> None:
         self.embedder = Embedder(settings.embedder)
-        weights = Path(settings.refiner or SHIPPED).expanduser()
+        weights = user_path(settings.refiner or SHIPPED)
         self._refiner = Refiner(weights)
         self.calibration = onnx_calibration(weights) or onnx_calibration(SHIPPED)
 
