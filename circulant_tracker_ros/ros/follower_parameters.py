@@ -10,7 +10,7 @@ from rclpy.node import Node
 from rclpy.parameter import Parameter
 
 from ..guidance.control import FollowSettings
-from .declaring import descriptor, given_values, warn_of_unknown
+from .declaring import descriptor, given_values, refuse_misplaced
 from .specs import allowed
 
 log = logging.getLogger(__name__)
@@ -23,7 +23,7 @@ class FollowerParameters:
             described = descriptor(spec.description, allowed(spec), read_only=name == "stamped")
             value = getattr(self.current, name)
             node.declare_parameter(name, value, described, ignore_override=True)
-        warn_of_unknown(node)
+        refuse_misplaced(node, FollowSettings.specs())
         node.add_on_set_parameters_callback(self._on_set)
 
     def _on_set(self, parameters: list[Parameter]) -> SetParametersResult:
