@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -15,6 +15,7 @@ from .outputs import new_output
 
 _COLOURS = {"tracking": (80, 220, 60), "lost": (60, 60, 240)}
 _IDLE = (220, 220, 220)
+_PICKING = (0, 220, 255)
 _FONT = cv2.FONT_HERSHEY_SIMPLEX
 # The codecs that every build of OpenCV can write.
 _CODECS = {".mp4": "mp4v", ".mov": "mp4v", ".mkv": "mp4v", ".avi": "MJPG"}
@@ -47,6 +48,21 @@ def annotate(
     cv2.rectangle(picture, (0, 0), (width + 2 * below, height + 2 * below), (0, 0, 0), cv2.FILLED)
     cv2.putText(picture, caption, (below, height + below), _FONT, zoom, colour, line, cv2.LINE_AA)
     return picture
+
+
+def draw_picking(picture: Pixels, corner: tuple[float, float] | None, boxes: Iterable[Box]) -> None:
+    """Draw the boxes that a click would take, and a first corner, on a picture of full size."""
+    height, width = picture.shape[:2]
+    for box in boxes:
+        left, top, right, bottom = (round(min(max(edge, -1e5), 1e5)) for edge in box.edges)
+        cv2.rectangle(picture, (left, top), (right - 1, bottom - 1), _PICKING, 1)
+    if corner is not None:
+        # Across the whole picture, since these are two sides of the box to come.
+        x, y = min(round(corner[0]), width - 1), min(round(corner[1]), height - 1)
+        line = max(round(width / 640), 1)
+        for colour, thickness in (((0, 0, 0), line + 2), (_PICKING, line)):
+            cv2.line(picture, (x, 0), (x, height), colour, thickness)
+            cv2.line(picture, (0, y), (width, y), colour, thickness)
 
 
 @contextmanager

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import time
+from collections.abc import Callable
 from typing import Any
 
 import cv2
@@ -13,6 +14,7 @@ from vision_msgs.msg import Detection2D, Detection2DArray
 
 from circulant_tracker_ros.msg import TrackStatus
 
+from ..arrays import Pixels
 from ..media.cdr import SECOND, ImageMessage, serialize_image
 from ..media.drawing import annotate
 from ..media.frame import Frame
@@ -28,7 +30,10 @@ _JPEG_QUALITY = 60  # enough to watch by, and small enough for Wi-Fi
 
 
 class Outputs:
-    def __init__(self, node: Node) -> None:
+    """`overlay` draws on each debug image."""
+
+    def __init__(self, node: Node, overlay: Callable[[Pixels], None]) -> None:
+        self._overlay = overlay
         self.status: Any = None  # the last one
         self._clock = node.get_clock()
         self._topics = {
@@ -82,6 +87,7 @@ class Outputs:
             return
         status, box = self.status, estimate and estimate.box
         picture = annotate(frame.decoded(None), box, status.confidence, status.state, status.label)
+        self._overlay(picture)
         if raw:
             self._debug_image.publish(serialize_image(picture, image.stamp, image.frame_id))
         if jpeg:

@@ -49,7 +49,7 @@ class Parameters:
         self._settings = setting_specs()
         self._showing = False
         given = given_values(node)
-        self._chosen = {name: value for name, value in given.items() if self._is_ours(name)}
+        self._chosen = self._ours(given)
         self.current = self._checked(self._chosen)
         self.first_box = self._declare_box()
         self._show()
@@ -59,8 +59,16 @@ class Parameters:
         self._changed = node.create_guard_condition(self._show)
         node.add_on_set_parameters_callback(self._on_set)
 
-    def _is_ours(self, name: str) -> bool:
-        return name in NODE_SPECS or name in self._settings
+    def _ours(self, given: dict[str, Any]) -> dict[str, Any]:
+        ours = {name: given[name] for name in given if name in NODE_SPECS or name in self._settings}
+        # It was the default of 0.1.0, so every dump of that release's parameters has it.
+        if str(ours.get("click_mode")).strip().lower() == "grow":
+            log.warning(
+                "click_mode grow is gone, and is read as auto: click a detector's box, or two "
+                "opposite corners"
+            )
+            ours["click_mode"] = "auto"
+        return ours
 
     def _checked(self, chosen: dict[str, Any]) -> Configuration:
         # YAML and the command line read a detector's class number as an integer.
@@ -87,7 +95,7 @@ class Parameters:
         return Configuration(node, settings)
 
     def _on_set(self, parameters: list[Parameter]) -> SetParametersResult:
-        changes = {each.name: each.value for each in parameters if self._is_ours(each.name)}
+        changes = self._ours({each.name: each.value for each in parameters})
         if self._showing or not changes:
             return SetParametersResult(successful=True)
         # Deleting a parameter gives None, and returns it to its default.

@@ -80,7 +80,7 @@ class _Tormentor:
         node.create_subscription(TrackStatus, "tracker/status", self._on_status, 10)
         self._info = node.create_publisher(CameraInfo, "camera_info", 1)
         self._depth = node.create_publisher(Image, "depth", 1)
-        self._click = node.create_publisher(Point, "tracker/click", 1)
+        self._click = node.create_publisher(Point, "tracker/click", 2)
         self._seed = node.create_publisher(Detection2DArray, "tracker/seed", 1)
         self._encodings, self._backends = cycle(ENCODINGS), cycle(_BACKENDS)
         self._mishaps = cycle(
@@ -170,19 +170,28 @@ class _Tormentor:
     def _darkness(self) -> None:
         """With a detector that sees the target all the same."""
         black = ENCODINGS[self._encoding](np.zeros((*self._size[::-1], 3), np.uint8))
-        detection = blank_detection()
-        fill_detection(detection, Identity(), Estimate(self._box, 1.0, State.TRACKING))
         for _ in range(10):
             self._play(black)
-            self._seed.publish(Detection2DArray(detections=[detection]))
+            self._detect()
 
     def _other_backend(self) -> None:
         changes = {"backend": next(self._backends), "recover": self._chance.random() < 0.8}
         self._expect(True, self._client.set_parameters, **changes)
 
     def _clicked_target(self) -> None:
+        """By two corners, and then in a detector's box."""
+        for x, y in (self._box.edges[:2], self._box.edges[2:]):
+            self._click.publish(Point(x=float(x), y=float(y)))
+        self._play(self._data)
+        self._detect()
+        self._play(self._data)
         x, y = self._box.center
         self._click.publish(Point(x=x, y=y))
+
+    def _detect(self) -> None:
+        detection = blank_detection()
+        fill_detection(detection, Identity(), Estimate(self._box, 1.0, State.TRACKING))
+        self._seed.publish(Detection2DArray(detections=[detection]))
 
     def _depth_and_debug_image(self) -> None:
         (width, height), node = self._size, self._client.node

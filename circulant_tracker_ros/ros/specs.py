@@ -13,8 +13,11 @@ NODE_SPECS = {
     ),
     "buffer_mb": Spec(256.0, "Megabytes of past frames, for a box that comes late", 0, 65536),
     "click_mode": Spec(
-        "grow", "A box grows around a click, or two clicks are corners", choices=("grow", "corners")
+        "auto",
+        "auto: a click in a detector's box takes it, and others are corners; corners: all are",
+        choices=("auto", "corners"),
     ),
+    "auto_seed": Spec(True, "Whether a detector starts a track by itself, without a click"),
     "seed_class": Spec("", "The detector's classes to take, with commas between; empty for any"),
     "seed_score": Spec(0.5, "The least score of a detector's box", 0, 1),
     "target_height": Spec(0.0, "Metres, for a range without depth; 0 if not known", 0, 1000),

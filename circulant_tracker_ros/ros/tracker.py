@@ -33,7 +33,7 @@ class TrackerNode:
             self._target.set(box, "", [])
         self._levels = Levels()
         self._history = History(configuration.node["buffer_mb"])
-        self._outputs = Outputs(node)
+        self._outputs = Outputs(node, lambda picture: self._picker.draw(picture))
         inlets = Inlets(node)
         # Before the camera: when both are waiting, rclpy then takes a depth image first.
         self._locator = Locator(inlets, node.resolve_topic_name("image"), self._options)
@@ -41,7 +41,7 @@ class TrackerNode:
         health = CameraHealth(self._camera)
         publish_diagnostics(node, {"camera": health, "track": partial(track_health, self._outputs)})
         # Last, so that a client which finds the services also finds the topics.
-        Picker(node, inlets, self._target, self._history, self._options)
+        self._picker: Picker = Picker(node, inlets, self._target, self._history, self._options)
 
     def _options(self) -> dict[str, Any]:
         return self._parameters.current.node
@@ -61,6 +61,7 @@ class TrackerNode:
         identity, dropped = self._target.identity, self._camera.dropped
         self._outputs.publish(image, frame, identity, estimate, place, began, dropped)
         self._history.add(image, frame)
+        self._picker.on_image(image.stamp)
 
 
 def _compressed(configuration: Configuration) -> bool:

@@ -62,6 +62,19 @@ def test_a_file_may_give_integers_for_floats_and_a_first_box(start, tmp_path):
     assert box_of(status).iou(BOX) > 0.9
 
 
+def test_a_dump_from_the_first_release_opens_with_a_warning(start, namespace, tmp_path):
+    dump = Path(__file__).with_name("dump_0.1.0.yaml").read_text()
+    (path := tmp_path / "dump.yaml").write_text(dump.replace("/tracker:", f"{namespace}/tracker:"))
+    rig = start(params_file=path).connect()
+    assert rig.get_parameters("click_mode") == {"click_mode": "auto"}
+    assert rig.log.count("click_mode grow is gone") == 1
+    assert "no parameter" not in rig.log
+    assert rig.set_parameters(click_mode="grow").successful  # as `ros2 param load` does
+    rig.wait("auto", lambda: rig.get_parameters("click_mode") == {"click_mode": "auto"})
+    rig.set_target(BOX)
+    rig.follow(SHOTS[:3])
+
+
 @pytest.mark.parametrize(
     ("parameters", "cause"),
     [

@@ -7,9 +7,11 @@ pytest.importorskip("circulant_tracker_ros.msg", reason="needs ROS 2: use script
 
 from geometry_msgs.msg import Point, PointStamped
 from ros_rig import Rig, box_of
+from sensor_msgs.msg import Image
 from vision_msgs.msg import Detection2DArray
 
 from circulant_tracker_ros import Box, Estimate, State
+from circulant_tracker_ros.media.cdr import SECOND
 from circulant_tracker_ros.media.synthetic import footage, paste, texture
 from circulant_tracker_ros.ros.client import node_command
 from circulant_tracker_ros.ros.messages import blank_detection, fill_detection, time_of
@@ -51,36 +53,97 @@ def test_a_box_that_is_a_second_old_gives_the_same_track_as_on_time(start, trans
     assert "the buffer reaches back 0." in response.message
 
 
-def test_clicks(start):
+def after(rig, image, publisher, message):
+    """The first status of the track that this message starts."""
+    before = rig.heard["status"][-1].id
+    publisher.publish(message)
+    return rig.play_until(image, lambda status: status.id != before)
+
+
+def is_yellow(rig, x, y):
+    if not rig.heard["debug_image"]:
+        return False
+    shown = rig.heard["debug_image"][-1]
+    pixels = np.frombuffer(shown.data, np.uint8).reshape(shown.height, shown.width, 3)
+    return tuple(pixels[round(y), round(x)]) == (0, 220, 255)
+
+
+def test_two_clicks_are_corners_and_the_first_is_drawn(start):
     rig = start()
     click, beside_image = (
         rig.speak(f"tracker/{name}", Point) for name in ("click", "debug_image_mouse_left")
     )
     stamped = rig.speak("tracker/click_stamped", PointStamped)
+    rig.listen("debug_image", Image)
     rig.connect()
     image = red_thing(BOX)
-    first = rig.play(image)
-
-    def after(publisher, message):
-        before = rig.heard["status"][-1].id
-        publisher.publish(message)
-        return box_of(rig.play_until(image, lambda status: status.id != before))
+    rig.play(image)
 
     click.publish(Point(x=400.0, y=10.0))
     rig.wait_for_log("400,10 lies outside the 320x240 image")
-    middle = Point(x=BOX.center[0], y=BOX.center[1])
-    assert after(beside_image, middle).iou(BOX) > 0.6
+    left, top, right, bottom = map(float, BOX.edges)
+    beside_image.publish(Point(x=right + 1, y=top + 1))  # a double click
+    beside_image.publish(Point(x=right, y=top))
+    assert rig.play_until(image, lambda _: is_yellow(rig, right, 230)).state == "idle"
+    first = after(rig, image, beside_image, Point(x=left, y=bottom))
+    assert box_of(first).iou(BOX) > 0.8
+    rig.play_until(image, lambda _: not is_yellow(rig, right, 230))
 
-    # The thing walks off from under a click on an old frame.
+    # The thing walks off from under two clicks on an old frame.
     for step in range(0, 61, 4):
         rig.play(image := red_thing(moved := BOX.moved(step, 0)))
-    assert after(stamped, PointStamped(header=first.header, point=middle)).iou(moved) > 0.6
+    stamped.publish(PointStamped(header=first.header, point=Point(x=left, y=top)))
+    second = PointStamped(header=first.header, point=Point(x=right, y=bottom))
+    assert box_of(after(rig, image, stamped, second)).iou(moved) > 0.6
+
+
+def test_a_click_takes_a_detectors_box_on_its_own_frame(start):
+    rig = start(auto_seed=False, seed_class="person, dog")
+    seed, click = rig.speak("tracker/seed", Detection2DArray), rig.speak("tracker/click", Point)
+    rig.listen("debug_image", Image)
+    rig.connect()
+    rig.wait("the inputs", lambda: seed.get_subscription_count() and click.get_subscription_count())
+    rig.play(red_thing(BOX))
+    stamp, other, (x, y) = rig.stamp, Box(10, 30, 40, 40), BOX.center
+    for step in range(0, 61, 4):
+        rig.play(image := red_thing(moved := BOX.moved(step, 0)))
+
+    def play_until(holds):
+        """By single nanoseconds, so that the boxes are as fresh however long this takes."""
+        rig.wait("a change", lambda: holds(rig.play(image, rig.stamp + 1)))
+        return rig.heard["status"][-1]
+
+    found = ("dog", 0.9, other), ("person", 0.6, BOX), ("tie", 0.9, BOX.scaled(0.3))
+    seed.publish(detections(stamp, ("dog", 1.0, Box(0, 0, np.nan, 9)), *found))
+    assert play_until(lambda _: is_yellow(rig, 10, 50)).state == "idle"
+    click.publish(Point(x=30.0, y=50.0))
+    assert play_until(lambda status: status.id).label == "dog"
+
+    click.publish(Point(x=300.0, y=10.0))  # a miss
+    click.publish(Point(x=x, y=y))
+    status = play_until(lambda status: status.label != "dog")
+    assert status.label == "person"
+    assert box_of(status).iou(moved) > 0.6
 
     assert rig.set_parameters(click_mode="corners").successful
-    left, top, right, bottom = moved.edges
-    click.publish(Point(x=right, y=top))
-    rig.wait_for_log("click the opposite one")
-    assert after(click, Point(x=left, y=bottom)).iou(moved) > 0.8
+    click.publish(Point(x=31.0, y=51.0))
+    rig.wait_for_log("one corner is at 31,51")
+    assert rig.set_parameters(click_mode="auto").successful
+    rig.play(image, stamp + 2 * SECOND)
+    click.publish(Point(x=30.0, y=50.0))
+    rig.wait_for_log("one corner is at 30,50")
+    assert rig.play(image).id == status.id
+
+
+@pytest.mark.parametrize(("buffer_mb", "seconds"), [(256, 0.4), (0, -0.4)])
+def test_a_fresh_box_whose_image_is_not_held_starts_on_the_newest(start, buffer_mb, seconds):
+    rig = start(buffer_mb=buffer_mb)
+    seed = rig.speak("tracker/seed", Detection2DArray)
+    rig.connect().play(IMAGE)
+    rig.wait("the input", seed.get_subscription_count)
+    seed.publish(detections(rig.stamp + int(seconds * SECOND), ("person", 0.9, BOX)))
+    rig.wait_for_log(f"is at {BOX}")
+    assert box_of(rig.play(IMAGE)).iou(BOX) > 0.8
 
 
 def detections(stamp, *found):
@@ -128,6 +191,7 @@ def test_a_detector_finds_a_lost_target_sooner_but_is_not_taken_on_trust(start):
         for count in range(limit):
             if suggestion:
                 seed.publish(detections(rig.stamp, ("thing", 0.9, suggestion)))
+                rig.get_parameters("backend")  # a round trip, or the image may overtake the box
             if is_tracking(status := rig.play(image)):
                 assert status.id == identity
                 assert box_of(status).iou(there) > 0.5
