@@ -91,7 +91,7 @@ class ScriptedBackend:
         values = {"odds": candidate.sample, "spare": -3.0}
         return candidate._replace(cues={name: values[name] for name in self.cues})
 
-    def learn(self, frame, candidate):
+    def learn(self, frame, candidate, steady=False):
         self.learnt.append(candidate.box)
 
     def _peaks(self, guess):

@@ -51,5 +51,5 @@ class Backend(Protocol):
         measurements can then be skipped. Without it, all are made.
         """
 
-    def learn(self, frame: Frame, candidate: Candidate) -> None:
-        """Adapt to a refined candidate from this frame."""
+    def learn(self, frame: Frame, candidate: Candidate, steady: bool = False) -> None:
+        """Adapt to a refined candidate from this frame. A `steady` one may be passed over."""

@@ -19,13 +19,13 @@ from .scale_filter import ScaleFilter
 
 @dataclass(frozen=True)
 class KcfSettings(KernelSettings):
-    search_area: float = KernelSettings.like("search_area", 2.75)
+    search_area: float = KernelSettings.like("search_area", 2.5)
     label_sigma: float = KernelSettings.like("label_sigma", 0.1)
     kernel_sigma: float = KernelSettings.like("kernel_sigma", 0.6)
     degree: int = KernelSettings.like("degree", 9)
     regularization: float = KernelSettings.like("regularization", 1e-4)
-    learning_rate: float = KernelSettings.like("learning_rate", 0.025)
-    cells: int = KernelSettings.like("cells", 16)
+    learning_rate: float = KernelSettings.like("learning_rate", 0.02)
+    cells: int = KernelSettings.like("cells", 20)
     scale: bool = setting(True, "Follow changes of the target's size")
 
 
@@ -51,8 +51,8 @@ class Kcf(KernelFilter):
             box, size = self._scale.resize(frame, box)
         return Candidate(box, candidate.peak, (candidate.sample, size))
 
-    def learn(self, frame: Frame, candidate: Candidate) -> None:
+    def learn(self, frame: Frame, candidate: Candidate, steady: bool = False) -> None:
         position, size = candidate.sample
-        super().learn(frame, Candidate(candidate.box, candidate.peak, position))
+        super().learn(frame, Candidate(candidate.box, candidate.peak, position), steady)
         if size:
             self._scale.learn(size, rate=2 * self._settings.learning_rate)

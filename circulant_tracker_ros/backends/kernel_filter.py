@@ -76,6 +76,7 @@ class KernelFilter:
         self._label = cv2.dft(gaussian_label(self._shape, sigma))
         self._template = self._patch(frame, region)
         self._alpha = self._kernel.train(self._template, self._label, settings.regularization)
+        self._owed = 0.0
 
     def locate(self, frame: Frame, guesses: Sequence[Box]) -> list[Iterator[Candidate]]:
         return [self._search(frame, guess) for guess in guesses]
@@ -83,14 +84,18 @@ class KernelFilter:
     def refine(self, frame: Frame, candidate: Candidate, last: Candidate | None) -> Candidate:
         return candidate
 
-    def learn(self, frame: Frame, candidate: Candidate) -> None:
+    def learn(self, frame: Frame, candidate: Candidate, steady: bool = False) -> None:
+        """Every second steady frame leaves its weight to the next."""
+        rate = self._owed + (1 - self._owed) * self._settings.learning_rate
+        self._owed = rate if steady and not self._owed else 0.0
+        if self._owed:
+            return
         patch, dx, dy = candidate.sample
         if max(abs(dy) / self._shape[0], abs(dx) / self._shape[1]) <= REUSE:
             patch = shifted(patch, self._shape, dx, dy)
         else:
             patch = self._patch(frame, self._region(candidate.box))
         alpha = self._kernel.train(patch, self._label, self._settings.regularization)
-        rate = self._settings.learning_rate
         self._template += rate * (patch - self._template)
         cv2.accumulateWeighted(alpha, self._alpha, rate)
 

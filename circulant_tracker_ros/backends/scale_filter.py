@@ -18,6 +18,7 @@ CELLS = 6  # a side of each size's feature grid
 SOURCE_PX = 84  # the side of the one crop that all sizes are taken from
 LABEL_SIGMA = 0.9  # steps
 REGULARIZATION = 0.01
+FIRST = 0.4  # the share of the model that stays the first frame's, or errors in size would last
 
 _STEPS = np.arange(SIZES) - SIZES // 2
 _FREQUENCIES = np.fft.rfftfreq(SIZES)
@@ -51,6 +52,7 @@ class Sizing(NamedTuple):
 class ScaleFilter:
     def __init__(self, frame: Frame, box: Box) -> None:
         self._numerator, self._denominator = _trained(self._sample(frame, box), 0.0)
+        self._first = self._numerator.copy(), self._denominator.copy()
 
     def resize(self, frame: Frame, box: Box) -> tuple[Box, Sizing]:
         """The box at the target's size in this frame."""
@@ -75,8 +77,8 @@ class ScaleFilter:
 
     def learn(self, sizing: Sizing, rate: float) -> None:
         models = self._numerator, self._denominator
-        for model, new in zip(models, _trained(*sizing), strict=True):
-            model += rate * (new - model)
+        for model, new, first in zip(models, _trained(*sizing), self._first, strict=True):
+            model += rate * (new + FIRST * (first - new) - model)
 
 
 def _trained(sample: Spectrum, steps: float) -> tuple[Array, Array]:

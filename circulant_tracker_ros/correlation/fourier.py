@@ -1,7 +1,11 @@
-"""Real Fourier transforms over the last two axes, in single precision."""
+"""Real Fourier transforms over the last two axes, in single precision.
+
+SciPy transforms a stack of planes in one call. For one small plane, OpenCV takes half the time.
+"""
 
 from functools import lru_cache
 
+import cv2
 import numpy as np
 from scipy import fft
 
@@ -11,12 +15,20 @@ Shape = tuple[int, int]  # rows, columns
 
 
 def rfft2(values: Floats) -> Spectrum:
-    return np.asarray(fft.rfft2(values))
+    *stack, rows, columns = values.shape
+    if values.size > rows * columns:
+        return np.asarray(fft.rfft2(values))
+    whole = cv2.dft(values.reshape(rows, columns), flags=cv2.DFT_COMPLEX_OUTPUT).view(np.complex64)
+    return whole.reshape(*stack, rows, columns)[..., : columns // 2 + 1].copy()
 
 
 def irfft2(spectrum: Spectrum, shape: Shape) -> Floats:
-    # Naming the size costs a fifth of a small transform, and only an odd width needs it.
-    return np.asarray(fft.irfft2(spectrum, shape if shape[1] % 2 else None))
+    if spectrum.ndim > 2:
+        # Naming the size costs a fifth of a small transform, and only an odd width needs it.
+        return np.asarray(fft.irfft2(spectrum, shape if shape[1] % 2 else None))
+    whole = np.zeros((*shape, 2), np.float32)  # of which OpenCV reads only the left half
+    whole.view(np.complex64)[:, : spectrum.shape[1], 0] = spectrum
+    return cv2.idft(whole, flags=cv2.DFT_REAL_OUTPUT | cv2.DFT_SCALE)
 
 
 def shifted(spectrum: Spectrum, shape: Shape, dx: float, dy: float) -> Spectrum:

@@ -4,41 +4,36 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
-from ..correlation.odds import chance
 from .clock import share
 from .settings import TrackSettings
 
 CERTAIN = 5.0  # log odds: more would only delay a loss
 BELIEF_TIME = 0.04  # s
 SHOCK = 2.0  # the belief is never more than this above the last evidence
-MAX_BREAKS = 10.0
-BRIEF = 0.5  # breaks
+BRIEF, ENDLESS = 0.5, 10.0  # breaks
 GAP = 0.3  # s between frames, beyond which the target counts as unseen
-DOUBT = 0.7  # a second of unsure tracking counts as this share of a second unseen
-HELD = 0.7  # and a lost second is forgiven by this share, as far as the box holds something likely
 
 
 class Evidence(NamedTuple):
     """What one candidate says."""
 
     odds: float  # that it is the target, in log odds, all things considered
-    presence: float  # the same by its cues alone, with no regard to breaks and distractors
-    plain: bool  # nothing else that is known comes near to looking like it
-    familiar: bool  # it is much like a view of the target
-    breaks: float  # those of the belief, and the jump to this candidate
+    clear: bool  # its cues, its fit and its identity leave no doubt
+    breaks: float  # those of the belief, and what this candidate adds
+    leap: float  # the part of them that its place adds
 
 
 class Belief:
     """`breaks` says how little continuity vouches for the box.
 
-    It grows with the time unseen and the distance jumped, and fades while the evidence is sure.
+    It grows with the time in doubt and the distance jumped, and fades while the evidence is sure.
     """
 
     def __init__(self, settings: TrackSettings) -> None:
         self._settings = settings
-        self._last = Evidence(CERTAIN, CERTAIN, True, True, 0.0)
+        self._last_odds = CERTAIN
+        self._clear = True  # the last box was reported, and its cues left no doubt
         self.odds, self.breaks, self.tracking = CERTAIN, 0.0, True
-        self.connected = True  # the box has not jumped since it was last reported
 
     @property
     def following(self) -> bool:
@@ -53,9 +48,12 @@ class Belief:
         return self._least > self._settings.learn_bar and not self.searching
 
     @property
+    def unbroken(self) -> bool:
+        return self.tracking and self.breaks < BRIEF
+
+    @property
     def sure(self) -> bool:
-        clear = self._last.plain or self._least > self._settings.sure_bar
-        return clear and self.tracking and self.breaks < BRIEF
+        return self._clear and self._least > self._settings.sure_bar and self.unbroken
 
     @property
     def patience(self) -> float:
@@ -66,15 +64,11 @@ class Belief:
 
     @property
     def _least(self) -> float:
-        return min(self.odds, self._last.odds)
+        return min(self.odds, self._last_odds)
 
     def wait(self, seconds: float) -> None:
         """Allow for the time between two frames."""
         self.breaks += max(seconds - GAP, 0) / self._settings.break_time
-
-    def count(self, breaks: float) -> None:
-        """Keep at least so many breaks on the account, though nothing was reported."""
-        self.breaks = max(self.breaks, breaks)
 
     def doubt(self) -> None:
         """Something may have changed, so the next evidence has to bear the belief out."""
@@ -84,26 +78,23 @@ class Belief:
     def restart(self) -> None:
         """The box may now be on something else, for which the old evidence does not speak."""
         self.odds, self.tracking = min(self.odds, self._settings.follow_bar), False
-        self.connected = False
 
     def lose(self) -> None:
         self.restart()
-        self.count(1.0)
+        self.breaks = max(self.breaks, 1.0)
 
     def update(self, evidence: Evidence, seconds: float) -> None:
-        settings, self._last = self._settings, evidence
+        settings, self._last_odds = self._settings, evidence.odds
         if self.following:
             self.odds += share(seconds, BELIEF_TIME) * (min(evidence.odds, CERTAIN) - self.odds)
             self.odds = min(self.odds, evidence.odds + SHOCK)
         else:  # one frame never ends a search
             self.odds = min(evidence.odds, settings.report_bar)
         self.tracking = self.odds > (settings.report_bar if self.tracking else settings.return_bar)
-        self.connected |= self.tracking
-        unseen, carried = seconds / settings.break_time, min(evidence.breaks, MAX_BREAKS)
-        clear = evidence.plain or evidence.presence > settings.sure_bar
-        if not self.tracking:
-            self.breaks += (1 - HELD * chance(evidence.presence)) * unseen
-        elif clear and (carried < BRIEF or evidence.familiar):
-            self.breaks = carried * (1 - share(seconds, settings.heal_time))
+        if self.tracking:
+            self.breaks = min(evidence.breaks, ENDLESS)
+        self._clear = self.tracking and evidence.clear
+        if self._clear:
+            self.breaks *= 1 - share(seconds, settings.heal_time)
         else:
-            self.breaks = carried + DOUBT * unseen
+            self.breaks += seconds / settings.break_time

@@ -16,7 +16,7 @@ class Calibration(NamedTuple):
     """Two logistic regressions from `circulant-tracker calibrate`: a weight for each input."""
 
     presence: dict[str, float]  # the box is on the target at all
-    fit: dict[str, float]  # and if so, its IoU is above 0.5
+    fit: dict[str, float]  # its IoU is above 0.5, if it is reported
 
     @classmethod
     def of(cls, stored: Mapping[str, Any]) -> Calibration:

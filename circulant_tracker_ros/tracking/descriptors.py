@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Callable
 from typing import NamedTuple
 
@@ -20,6 +21,9 @@ STRIPES_SIZE = 12, 5 * BANDS  # px
 PATTERN_SIDE = 12  # px
 PATTERN_CONTEXT = 1.2  # a little background, so that a plain target has an outline
 BLANK = 1.0  # grey levels: with less contrast than this there is nothing to see
+FLOOR = 0.015  # added to a distance before its logarithm is taken
+
+View = dict[str, Floats]  # by descriptor
 
 
 class Descriptor(NamedTuple):
@@ -30,12 +34,17 @@ class Descriptor(NamedTuple):
 def descriptors(embedder: Embedder | None) -> dict[str, Descriptor]:
     """Two need no trained weights. With the embedder, they matter less."""
     if embedder is None:
-        return {"pattern": Descriptor(pattern, 1.0), "stripes": Descriptor(stripes, 4.0)}
+        return WEIGHT_FREE
     return {
         "pattern": Descriptor(pattern, 0.2),
         "stripes": Descriptor(stripes, 0.8),
         "embedding": Descriptor(lambda frame, box: embedder.describe(frame, [box])[0], 2.5),
     }
+
+
+def margin(own: float, other: float) -> float:
+    """From two distances: above 0 if the first is the shorter."""
+    return math.log((other + FLOOR) / (own + FLOOR))
 
 
 def stripes(frame: Frame, box: Box) -> Floats:
@@ -80,6 +89,8 @@ def _weights() -> Floats:
     weights = np.exp(-0.5 * np.add.outer(y**2, (x / 0.35) ** 2)).ravel()
     return np.asarray(weights / weights.sum())
 
+
+WEIGHT_FREE = {"pattern": Descriptor(pattern, 1.0), "stripes": Descriptor(stripes, 4.0)}
 
 _LEVELS, _WEIGHTS = _levels(), _weights()
 _PLACE_VALUES = np.array([[CHROMAS**2, CHROMAS, 1]], np.float32)

@@ -12,16 +12,13 @@ from scipy.linalg.lapack import dposv
 from ..arrays import Floats
 from ..box import Box
 from ..media.frame import Frame
-from .descriptors import Descriptor
+from .descriptors import FLOOR, Descriptor, View, margin
 
 OWN, OTHERS = 32, 64  # how many views are kept
 RIDGE = 0.1
 TWIN = 0.5  # a thing this near to the target's views would only teach that the target is not itself
 SAME = 0.3  # a view of another thing this near to a kept one takes its place
 PATIENCE = 60  # new views of other things, after which an old one is worth half as much
-FLOOR = 0.015  # added to a distance before its logarithm is taken
-
-View = dict[str, Floats]  # by descriptor
 
 
 class Likeness(NamedTuple):
@@ -68,7 +65,7 @@ class Identity:
         """A margin by the colours alone: cheap enough to choose what is worth a view."""
         cosines = self._views["stripes"].dot(self._descriptors["stripes"].describe(frame, box))
         own, other = np.maximum.reduceat(cosines, (0, OWN)).tolist()
-        return _margin(1 - own, 1 - other)
+        return margin(1 - own, 1 - other)
 
     def compare(self, view: View) -> Likeness:
         if self._dual is None:
@@ -76,16 +73,16 @@ class Identity:
         gaps = self._gaps(view)
         distances = self._weights.dot(gaps)
         own, other = np.minimum.reduceat(distances, (0, OWN)).tolist()
-        score, margin = float(self._dual.dot(np.exp(-distances))), _margin(own, other)
-        cues = [score, margin]
+        score, lead = float(self._dual.dot(np.exp(-distances))), margin(own, other)
+        cues = [score, lead]
         nearest = np.minimum.reduceat(gaps, (0, OWN), axis=1).tolist()
         for first, (own_gap, other_gap) in zip(gaps[:, 0].tolist(), nearest, strict=True):
             cues += (
                 -math.log(first + FLOOR),
                 -math.log(own_gap + FLOOR),
-                _margin(own_gap, other_gap),
+                margin(own_gap, other_gap),
             )
-        return Likeness(view, score, own, margin, cues)
+        return Likeness(view, score, own, lead, cues)
 
     def learn(self, view: View) -> None:
         """Keep a view of the target, unless it is nearer to another thing's.
@@ -125,7 +122,3 @@ class Identity:
         self._kernel[row] = self._kernel[:, row] = np.exp(-distances) * used
         self._kernel[row, row] = 1 + RIDGE
         self._labels[row], self._dual = label, None
-
-
-def _margin(own: float, other: float) -> float:
-    return math.log((other + FLOOR) / (own + FLOOR))

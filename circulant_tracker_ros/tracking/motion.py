@@ -35,7 +35,7 @@ class Motion:
     def plausibility(self, box: Box) -> float:
         """The logarithm of the box's density, by a Student's t, whose tails allow for surprises."""
         variance = min(max(self._covariance[0], VARIANCE[0]), VARIANCE[1])
-        return -math.log(variance) - 2 * math.log1p(self.box.distance(box) ** 2 / (2 * variance))
+        return -math.log(variance) - 3 * math.log1p(self.box.distance(box) ** 2 / (4 * variance))
 
     def predict(self, seconds: float, camera: Shift) -> None:
         kept = math.exp(-seconds / COAST_TIME)

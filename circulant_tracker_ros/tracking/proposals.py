@@ -9,11 +9,12 @@ from ..backends.interface import Backend, Candidate
 from ..box import Box
 from ..media.frame import Frame
 from .bounds import bounded
+from .course import STUMBLE
 from .scoring import MIN_PEAK
-from .track import SLACK, Track
+from .track import Track
 
 PLACES = 5  # taken from each tile of the sweep
-SAME_PLACE = 0.6  # IoU
+SAME_PLACE = 0.5  # IoU
 SUGGESTION_FRAMES = 10  # a search that has given up goes on for so long after a suggestion
 
 # The weights of a candidate's log peak and log distance, beside the margin of its colours.
@@ -21,7 +22,7 @@ BY_PEAK, BY_DISTANCE = 0.5, 0.15
 
 
 class Proposals:
-    """At most two more windows a frame, and one challenger from them."""
+    """At most two more windows a frame, and at most one challenger from them."""
 
     def __init__(self, backend: Backend, track: Track, search_frames: int) -> None:
         self._backend, self._track, self._limit = backend, track, search_frames
@@ -43,25 +44,27 @@ class Proposals:
         self._searched, self._suggestion, self._obeyed = 0, None, False
 
     def challenge(
-        self, frame: Frame, found: Box, guess: Box, rivals: Sequence[Candidate]
-    ) -> list[Candidate]:
-        """The rivals and the best peak of each further window, with the most promising first."""
+        self, frame: Frame, found: Candidate, guess: Box, rivals: Sequence[Candidate]
+    ) -> tuple[Candidate | None, list[Candidate]]:
+        """The peak that promises more than what was found, if any, and all peaks elsewhere."""
         # Suggestions take turns with the sweep, or a detector that sees a stranger would stop it.
         suggestion = None if self._obeyed else self._suggestion
         self._obeyed = suggestion is not None
         if suggestion:
             self._suggestion = None
-        windows = [bounded(box, frame) for box in self._windows(frame, found, guess, suggestion)]
+        windows = [bounded(b, frame) for b in self._windows(frame, found.box, guess, suggestion)]
         peaks = [*rivals, *map(next, self._backend.locate(frame, windows))]
-        suggested = peaks[-1] if suggestion else None
-        peaks = [each for each in peaks if each.box.iou(found) < SAME_PLACE]
-        if len(peaks) > 1:
-            peaks.sort(key=lambda c: (c is not suggested, -self._promise(frame, c.box, c.peak)))
-        return peaks
+        others = [each for each in peaks if each.box.iou(found.box) < SAME_PLACE]
+        if not others:
+            return None, []
+        if suggestion and others[-1] is peaks[-1]:
+            return others[-1], others
+        best = max((found, *others), key=lambda each: self._promise(frame, each.box, each.peak))
+        return (None if best is found else best), others
 
     def _windows(self, frame: Frame, found: Box, guess: Box, suggestion: Box | None) -> list[Box]:
         track, expected = self._track, self._track.motion.box
-        windows = [expected] if expected.distance(guess) > SLACK else []
+        windows = [expected] if expected.distance(guess) > STUMBLE else []
         if track.belief.searching:
             self._searched += 1
             if self._searched % 2 and (distractor := track.distractors.next_to_visit()):

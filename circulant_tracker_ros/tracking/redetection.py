@@ -13,6 +13,7 @@ import numpy as np
 from ..arrays import Floats
 from ..box import Box
 from ..correlation.peaks import summits
+from ..correlation.sliding import slide
 from ..media.frame import Frame
 
 CELLS = 6.5  # the side of the target in a sketch
@@ -58,13 +59,13 @@ class Redetector:
             tile = next(self._tiles)
         return self._scan(frame, tile, count)
 
-    def sized(self, frame: Frame, place: Box, usual: Box) -> Box:
-        """The box around this place whose size makes it most like the target."""
+    def sized(self, frame: Frame, place: Box) -> Box:
+        """This box, at the size that makes it most like the target."""
 
         def difference(box: Box) -> float:
             return cv2.norm(self._sight(frame, box), self._template)
 
-        return min(map(Box.around(*place.center, *usual[2:]).scaled, FINE_SIZES), key=difference)
+        return min(map(place.scaled, FINE_SIZES), key=difference)
 
     def around(self, frame: Frame, box: Box, count: int) -> list[Box]:
         """The places within a few sizes of the target that look most like it, its own included."""
@@ -81,9 +82,8 @@ class Redetector:
             frame, Box.around(*region.center, size[0] * step_x, size[1] * step_y), size
         )
         # Correlation survives a change of light, and the difference finds a plain target.
-        score = cv2.matchTemplate(picture, template, cv2.TM_CCOEFF_NORMED)
-        squares = cv2.matchTemplate(picture, template, cv2.TM_SQDIFF)
-        score -= np.sqrt(np.abs(squares) / (self._template.size * GREY_LEVELS**2))
+        correlation, squares = slide(picture, template)
+        score = correlation - np.sqrt(squares) / GREY_LEVELS
         middle = Box.around(*region.center, like.width, like.height)
         return [
             middle.moved((column - x / 2) * step_x, (row - y / 2) * step_y)

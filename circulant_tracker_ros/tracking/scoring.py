@@ -12,15 +12,16 @@ from ..arrays import Array
 from ..backends.interface import Backend, Candidate
 from .calibration import Calibration
 from .clock import share
-from .descriptors import descriptors
-from .identity import Likeness, View, cue_names
+from .descriptors import View, descriptors
+from .framing import CUES
+from .identity import Likeness, cue_names
 
 IMPOSSIBLE = -10.0  # log odds
 MIN_VISIBLE = 0.45
 MIN_PEAK = 0.01
 USUAL_TIME = 1.0  # s
-LASTING = 0.5  # the share of a fall that counts after any break
 RECENT_TIME = 0.15
+FIRST_USUAL = 0.6
 
 
 class Situation(NamedTuple):
@@ -35,14 +36,14 @@ class Situation(NamedTuple):
 
 class Score(NamedTuple):
     presence: float  # the log odds that the box is on the target at all
-    fit: float  # and if so, that its IoU is above 0.5
+    fit: float  # and that its IoU is above 0.5, if it is reported
     inputs: Array | None = None  # of the regressions; None where there is nothing to see
 
 
 def input_names(backend: Backend) -> list[str]:
     """A cue of looks counts twice: by its value, and by its fall below this target's usual one."""
     looks = ["peak", "recent", *cue_names(descriptors(backend.embedder)), *backend.cues]
-    return ["bias", *Situation._fields, *looks, *(f"{name}_fall" for name in looks)]
+    return ["bias", *Situation._fields, *CUES, *looks, *(f"{name}_fall" for name in looks)]
 
 
 class Scorer:
@@ -51,17 +52,17 @@ class Scorer:
         self._recent = first["pattern"].copy()
         self._usual: Array | None = None
         self._lessons = 0
+        self.usual = FIRST_USUAL  # identity score
 
     def score(
-        self, candidate: Candidate, likeness: Likeness, situation: Situation, breaks: float
+        self, candidate: Candidate, likeness: Likeness, situation: Situation, framing: list[float]
     ) -> Score:
         if situation.visible < MIN_VISIBLE or not likeness.view["pattern"].any():
             return Score(IMPOSSIBLE, IMPOSSIBLE)
         looks = self._looks(candidate, likeness)
         usual = looks if self._usual is None else self._usual
-        # What was usual before a break says less of what should be seen after it.
-        falls = np.minimum(looks - usual, 0) * (LASTING + (1 - LASTING) / (1 + breaks))
-        inputs = np.concatenate(((1.0, *situation), looks, falls))
+        falls = np.minimum(looks - usual, 0)
+        inputs = np.concatenate(((1.0, *situation, *framing), looks, falls))
         presence, fit = self._weights.dot(inputs).tolist()
         return Score(presence, fit, inputs)
 
@@ -71,6 +72,7 @@ class Scorer:
         if self._usual is None:
             self._usual = looks
         self._usual += max(share(seconds, USUAL_TIME), 1 / self._lessons) * (looks - self._usual)
+        self.usual += share(seconds, USUAL_TIME) * (likeness.score - self.usual)
         cv2.accumulateWeighted(likeness.view["pattern"], self._recent, share(seconds, RECENT_TIME))
 
     def _looks(self, candidate: Candidate, likeness: Likeness) -> Array:

@@ -11,32 +11,24 @@ from ..box import Box
 from ..correlation.odds import chance
 from ..media.frame import Frame
 from .belief import Belief, Evidence
-from .bounds import bounded, visible_share
+from .bounds import visible_share
 from .calibration import Calibration
 from .camera_motion import CameraMotion, Shift
-from .clock import share
+from .course import Course
 from .descriptors import descriptors
 from .distractors import Distractors
+from .framing import Framing
 from .identity import Identity, Likeness
 from .lessons import Lessons
 from .motion import Motion
 from .redetection import Redetector
-from .scoring import USUAL_TIME, Score, Scorer, Situation
+from .scoring import Score, Scorer, Situation
 from .settings import TrackSettings
 
 IDENTITY_SLOPE = 10.0  # log odds for each unit of the identity score
-MARGIN = 0.9  # the weight of the margin beside that score, while continuity vouches in full
-PLAIN = 0.8  # a margin that leaves no doubt
-FAMILIAR = 0.4  # a score without which a break does not heal: background can be plain too
-# Continuity vouches for a slow change of looks. A fall in the score beyond a drift is a break.
-DRIFT, SUDDEN = 0.2, 3.0
-SLACK = 0.4  # target sizes off course that are no break
-LEAP = 0.55  # of the distance that makes a break, for a box that did not get there step by step
-TOGETHER = 0.2  # IoU with a distractor, above which nothing is learnt
-MERGED = 0.3  # and above which a peak could be of either, and moves no distractor
-ELSEWHERE = 2.0  # target sizes: the Kalman filter starts afresh for a target found so far away
-NEARBY = 2.0  # breaks, within which a doubtful box still steers that filter
-DOUBTFUL = 0.3  # target sizes: the error that such a box is taken to have
+MERGED = 0.3  # IoU above which a peak could be of either thing
+DRIFT = 0.2  # a fall in that score that is no break
+FAMILIAR = 0.25  # a score without which a break does not heal: the first box held background too
 
 
 class Verdict(NamedTuple):
@@ -58,27 +50,27 @@ class Track:
         box: Box,
     ) -> None:
         self._settings = settings
-        self.belief, self.motion = Belief(settings), Motion(box)
+        self.belief, self._course = Belief(settings), Course(box, settings.break_distance)
         self.identity = Identity(descriptors(backend.embedder), frame, box)
-        self.distractors, self.redetector = Distractors(self.identity), Redetector(frame, box)
+        self.distractors = Distractors(self.identity, settings)
+        self.redetector = Redetector(frame, box)
         self._scorer = Scorer(backend, calibration, self.identity.first)
-        self._lessons = Lessons(
-            backend, self.identity, self.distractors, self.redetector, settings.view_delay
-        )
+        self._lessons = Lessons(backend, self.identity, self.distractors, self.redetector, settings)
         self._lessons.begin(frame, box)
-        self._camera = CameraMotion(frame)
+        self._framing, self._camera = Framing(frame, box), CameraMotion(frame)
         self._first_visible = visible_share(box, frame)
-        self._reported = box  # last; a camera that follows the target keeps it there
         self._seconds = 0.0  # since the check before
-        self._usual_score = 0.6  # of identity
         self.learning = True  # whether the backend may
         self.confidence = 1.0
+
+    @property
+    def motion(self) -> Motion:
+        return self._course.motion
 
     def predict(self, frame: Frame, seconds: float) -> Shift:
         """Carry everything on to this frame. Gives the camera's shift since the last check."""
         self._seconds, camera = seconds, self._camera.shift(frame)
-        self.motion.predict(seconds, camera)
-        self.motion.box = bounded(self.motion.box, frame)
+        self._course.predict(frame, seconds, camera)
         self.distractors.predict(seconds, camera, self.motion.box)
         self._lessons.advance(seconds)
         return camera
@@ -86,58 +78,64 @@ class Track:
     def judge(self, frame: Frame, candidate: Candidate, guess: Box) -> Verdict:
         """A candidate is as likely as the least of its cues, its identity, and who is who allow.
 
-        `guess` is where the last box would be by now. It vouches for its neighbourhood only if
-        that box was reported.
+        `guess` is where the last box would be by now.
         """
-        box, tracking = candidate.box, self.belief.tracking
+        box, settings = candidate.box, self._settings
         likeness = self.identity.compare(self.identity.view(frame, box))
-        astray = min(self.motion.box.distance(box), self._reported.distance(box))
-        astray /= 1 + min(self.motion.spread / 2, 1)
-        jump = min(astray, guess.distance(box))
-        score = self._scorer.score(
-            candidate, likeness, self._situation(frame, box, jump), self.belief.breaks
-        )
-        # Cubed, since a stumble is common and a leap is not.
-        off_course = max((jump if tracking else astray) - SLACK, 0)
-        reach = self._settings.break_distance * (1 if self.belief.connected else LEAP)
-        breaks = self.belief.breaks + (off_course / reach) ** 3
-        if likeness.margin < PLAIN:
-            breaks = max(breaks, SUDDEN * (self._usual_score - likeness.score - DRIFT))
+        step, astray = guess.distance(box), self._course.astray(box)
+        situation = self._situation(frame, box, min(step, astray))
+        framing = self._framing.cues(frame, box, likeness.view)
+        score = self._scorer.score(candidate, likeness, situation, framing)
+        # Continuity vouches for neither a leap nor a sudden change of looks.
+        leap, fall = self._course.leap(step, astray), self._scorer.usual - likeness.score
+        breaks = max(self.belief.breaks + leap, (fall - DRIFT) / settings.break_fall)
+        expected = Motion(guess) if self.belief.tracking else self.motion
         odds = min(
             score.presence,
             self._recognition(likeness, breaks),
-            self.distractors.odds(box, likeness, Motion(guess) if tracking else self.motion),
+            self.distractors.odds(box, likeness, expected),
         )
-        evidence = Evidence(
-            odds, score.presence, likeness.margin > PLAIN, likeness.score > FAMILIAR, breaks
+        clear = (
+            score.presence > settings.sure_bar
+            and score.fit > settings.fit_bar
+            and likeness.score > min(breaks, FAMILIAR)
         )
-        return Verdict(candidate, likeness, score, evidence)
+        return Verdict(candidate, likeness, score, Evidence(odds, clear, breaks, leap))
 
     def conclude(self, frame: Frame, verdict: Verdict, others: Sequence[Candidate]) -> None:
         """Believe the verdict as far as it deserves. `others` are the check's other peaks."""
         candidate, likeness, score, evidence = verdict
-        self.belief.update(evidence, self._seconds)
-        self.confidence = chance(min(self.belief.odds + 1, evidence.odds)) * chance(score.fit)
-        overlap = self.distractors.overlap(candidate.box)
+        belief, box = self.belief, candidate.box
+        belief.update(evidence, self._seconds)
+        self.confidence = chance(min(belief.odds + 1, evidence.odds, score.fit))
+        others = [each for each in others if each.box.iou(box) < MERGED]
+        overlap = self.distractors.overlap(box)
         merged = self.distractors.overlap(self.motion.box) > MERGED
-        if not self._correct(verdict, overlap) and self._is_distractor(verdict):
-            others = [*others, candidate]  # last: a distractor takes the first peak that suits it
-        self.learning = self.belief.learning and overlap < TOGETHER
+        if belief.tracking:
+            self._course.report(box, doubt=overlap)
+            self.redetector.restart()
+        else:
+            self._course.miss(evidence.leap)
+            odds = self.distractors.odds(box, likeness, self.motion)
+            if odds < 0 and evidence.leap > 1:  # it must not become the target by walking on
+                self.distractors.add(box, likeness)
+            elif odds < self._settings.return_bar:
+                others.append(candidate)  # last: a distractor takes the first peak that suits it
+        if not belief.unbroken:
+            self._lessons.retract()
+        self.learning = belief.learning and overlap < self._settings.apart_iou
         if self.learning:
-            self._usual_score += share(self._seconds, USUAL_TIME) * (
-                likeness.score - self._usual_score
-            )
             self._scorer.learn(candidate, likeness, self._seconds)
-            if self.belief.sure:
-                self._lessons.teach(frame, candidate.box, likeness, others)
+            if belief.sure:
+                self._lessons.teach(frame, box, likeness.view, score.fit, others)
         for other in () if merged else others:
-            self.distractors.follow(other)
+            self.distractors.follow(other.box)
 
     def stretch(self, x: float, y: float) -> None:
         """The camera's resolution has changed. So may its view, which makes it a break."""
-        for motion in self.motion, *(each.motion for each in self.distractors.tracks):
-            motion.stretch(x, y)
-        self._reported = self._reported.stretched(x, y)
+        self._course.stretch(x, y)
+        for distractor in self.distractors.tracks:
+            distractor.motion.stretch(x, y)
         self.belief.doubt()
         self.redetector.restart()
 
@@ -158,27 +156,7 @@ class Track:
         After a short break it is enough to look more like the target than like anything else that
         was near. After a long one anybody may have come, and only the score itself counts.
         """
-        vouched = 1 / (1 + breaks)
-        identity = likeness.score + MARGIN * vouched * min(max(likeness.margin, -0.5), 1)
-        bar = self._settings.identity_bar * (1 - vouched)
-        return self._settings.return_bar + IDENTITY_SLOPE * (identity - bar)
-
-    def _correct(self, verdict: Verdict, overlap: float) -> bool:
-        """Move the target's Kalman filter, if the verdict is good enough. Gives whether it was."""
-        belief, box, breaks = self.belief, verdict.candidate.box, verdict.evidence.breaks
-        if belief.tracking:
-            if self.motion.box.distance(box) > ELSEWHERE:
-                self.motion = Motion(box)
-            self.motion.correct(box, doubt=overlap)
-            self._reported = box
-            self.redetector.restart()
-            return True
-        if belief.following and overlap < TOGETHER / 2 and breaks < NEARBY:
-            self.motion.correct(box, DOUBTFUL)
-            belief.count(breaks)
-            return True
-        return False
-
-    def _is_distractor(self, verdict: Verdict) -> bool:
-        odds = self.distractors.odds(verdict.candidate.box, verdict.likeness, self.motion)
-        return odds < self._settings.return_bar
+        settings, vouched = self._settings, 1 / (1 + breaks)
+        margin = settings.margin_weight * min(max(likeness.margin, -0.5), 1)
+        excess = likeness.score + vouched * margin - (1 - vouched) * settings.identity_bar
+        return settings.return_bar + IDENTITY_SLOPE * excess

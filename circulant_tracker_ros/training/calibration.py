@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from itertools import groupby
 from typing import Any, NamedTuple
 
@@ -28,6 +29,7 @@ MISLED = 1.2  # s reported on the wrong thing; by then it is learnt, and its cue
 BROKEN_WEIGHT = 0.1  # after a break, identity decides, and most candidates are easy to refuse
 MIN_FRAMES = 50  # a shorter run has the weight of a part of one so long
 RIDGE = 1e-3
+FEW = 20  # samples that the ridge is worth at least, or a little footage would be fitted wildly
 
 
 class Samples(NamedTuple):
@@ -37,6 +39,7 @@ class Samples(NamedTuple):
     iou: Array
     breaks: Array
     weight: Array
+    reported: Array  # a weight for the frames in which its confidence was the one reported
 
 
 class _Witness(Track):
@@ -64,7 +67,10 @@ def observe(
     """Track with this calibration, and note how right each judged candidate was."""
     backend, _, settings = create_parts(name, given)
     boxed = has_box(sequence.boxes)
-    first, misled, checks, rows = int(boxed.argmax()), 0.0, 0, []
+    first, misled, checks, frames = int(boxed.argmax()), 0.0, 0, 0
+    rows: list[tuple[Array, float, float]] = []
+    shown: Counter[int] = Counter()  # frames, by row
+    standing = None  # the row whose confidence is being reported
     for index, image in enumerate(sequence.frames()):
         truth = Box(*sequence.boxes[index].tolist())
         if index == first:
@@ -76,34 +82,40 @@ def observe(
             witness.verdicts.clear()
             box, _, state = loop.update(as_frame(image), 1 / sequence.rate)
             if not (boxed[index] or sequence.absent[index]):
+                standing = None
                 continue
             overlap = truth.iou if boxed[index] else lambda other: 0.0
             misled += (state is State.TRACKING and overlap(box) < WRONG_IOU) / sequence.rate
             if misled > MISLED:
                 break
-            checks += bool(witness.verdicts)
-            rows += [
-                (score.inputs, overlap(candidate.box), evidence.breaks)
-                for candidate, _, score, evidence in witness.verdicts
-                if score.inputs is not None
-            ]
+            checks, frames = checks + bool(witness.verdicts), frames + 1
+            for candidate, _, score, evidence in witness.verdicts:
+                if score.inputs is not None:
+                    standing = len(rows) if candidate.box == box else standing
+                    rows.append((score.inputs, overlap(candidate.box), evidence.breaks))
+            if state is State.TRACKING and standing is not None:
+                shown[standing] += 1
     if not rows:
         return None
     # A long run counts for more than a short one, but not in proportion: its frames are alike.
     weight = np.full(len(rows), max(checks, MIN_FRAMES) ** -0.5)
+    reported = np.array([shown[row] for row in range(len(rows))]) * max(frames, MIN_FRAMES) ** -0.5
     inputs, iou, breaks = map(np.array, zip(*rows, strict=True))
-    return Samples(inputs, iou, breaks, weight)
+    return Samples(inputs, iou, breaks, weight, reported)
 
 
 def fit_calibration(samples: list[Samples], names: list[str]) -> Calibration:
     if not samples:
         raise ValueError("the footage has no annotated frame after a first one")
-    inputs, iou, breaks, weight = (np.concatenate(column) for column in zip(*samples, strict=True))
-    present, near = iou > PRESENT_IOU, iou >= WRONG_IOU
-    clear, unbroken = present | ~near, weight * (np.exp(-breaks) + BROKEN_WEIGHT)
+    inputs, iou, breaks, weight, reported = map(np.concatenate, zip(*samples, strict=True))
+    if not reported.any():
+        raise ValueError("the tracker reported its target in no annotated frame after a first one")
+    present = iou > PRESENT_IOU
+    clear, unbroken = present | (iou < WRONG_IOU), weight * (np.exp(-breaks) + BROKEN_WEIGHT)
+    shown = reported > 0
     fits = (
         logistic_regression(inputs[clear], present[clear], unbroken[clear]),
-        logistic_regression(inputs[near], iou[near] > ON_TARGET_IOU, weight[near]),
+        logistic_regression(inputs[shown], iou[shown] > ON_TARGET_IOU, reported[shown]),
     )
     return Calibration(*({n: w for n, w in zip(names, fit, strict=True) if w} for fit in fits))
 
@@ -117,11 +129,13 @@ def logistic_regression(inputs: Array, outcome: Array, weight: Array) -> list[fl
     mean, spread = inputs.mean(axis=0), inputs.std(axis=0) + 0.01
     mean[0], spread[0] = 0, 1
     standard, weight = (inputs - mean) / spread, weight / weight.sum()
+    ridge = np.full(len(mean), max(RIDGE, FEW / len(inputs)))
+    ridge[0] = RIDGE
 
     def loss(w: Array) -> tuple[float, Array]:
         log_odds = standard @ w
-        value = weight @ (np.logaddexp(0, log_odds) - outcome * log_odds) + RIDGE / 2 * w @ w
-        return value, (weight * (expit(log_odds) - outcome)) @ standard + RIDGE * w
+        value = weight @ (np.logaddexp(0, log_odds) - outcome * log_odds) + ridge @ w**2 / 2
+        return value, (weight * (expit(log_odds) - outcome)) @ standard + ridge * w
 
     bounds = [(None, None)] + [(0, None)] * (inputs.shape[1] - 1)
     w = minimize(loss, np.zeros(len(bounds)), jac=True, bounds=bounds).x / spread

@@ -3,9 +3,10 @@
 import math
 
 import pytest
-from scenes import STRANGER, TARGET, Stage, Thing, on, states
+from scenes import AS_SCRIPTED, STRANGER, TARGET, Stage, Thing, on, states
 
 from circulant_tracker_ros import Box
+from circulant_tracker_ros.media.frame import as_frame
 
 HERE = Thing(TARGET)
 FAR = Thing(Box(400, 160, 40, 48))
@@ -262,3 +263,15 @@ def test_odd_stamps_do_not_end_the_track(stamps):
         assert estimate.box == pytest.approx(TARGET)
         assert 0 <= estimate.confidence <= 1
     assert on(stage.hold(0.3, HERE)[-1], TARGET)
+
+
+@pytest.mark.parametrize(("broken", "learnt"), [(False, True), (True, False)])
+def test_a_poorly_framed_view_from_just_before_a_break_is_not_learnt(broken, learnt):
+    stage = settled(calibration=AS_SCRIPTED._replace(fit={"bias": 2.0}))
+    changed = Thing(TARGET, HERE.sprite // 8 * 7 + STRANGER // 8)
+    identity = stage.tracker._loop.track.identity
+    view = identity.view(as_frame(stage.picture([changed])), TARGET)
+    before = identity.compare(view).distance
+    stage.hold(0.6, changed)
+    stage.hold(2, *([] if broken else [HERE]))
+    assert (identity.compare(view).distance < before / 2) == learnt

@@ -131,7 +131,7 @@ class CFNet:
                 box = self._stretched(box, stretch, frame)
         return Candidate(box, candidate.peak, seen._replace(next_turn=turn))
 
-    def learn(self, frame: Frame, candidate: Candidate) -> None:
+    def learn(self, frame: Frame, candidate: Candidate, steady: bool = False) -> None:
         self._lessons += 1
         self._expected = candidate.sample.next_turn
         if self._lessons % self._pace.learn_every == 0:

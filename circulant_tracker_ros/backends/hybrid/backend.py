@@ -89,7 +89,7 @@ class Hybrid:
             box, size = self._scale.resize(frame, Box.around(*box.center, *found[2:]))
         return Candidate(box, candidate.peak, _Seen(candidate.sample, view, found, size), cues)
 
-    def learn(self, frame: Frame, candidate: Candidate) -> None:
+    def learn(self, frame: Frame, candidate: Candidate, steady: bool = False) -> None:
         window, view, found, size = candidate.sample
         self._lessons += 1
         if size:
