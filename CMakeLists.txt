@@ -9,6 +9,7 @@ find_package(std_msgs REQUIRED)
 
 rosidl_generate_interfaces(${PROJECT_NAME}
   msg/TrackStatus.msg
+  msg/ViewStatus.msg
   srv/SetTarget.srv
   DEPENDENCIES builtin_interfaces std_msgs
 )
@@ -29,6 +30,7 @@ endfunction()
 
 install_executable(tracker ros.tracker lib/${PROJECT_NAME} 0)
 install_executable(follower ros.follower lib/${PROJECT_NAME} 0)
+install_executable(pan_tilt ros.pan_tilt lib/${PROJECT_NAME} 0)
 install_executable(circulant-tracker cli.main bin 130)
 
 if(BUILD_TESTING)

@@ -20,5 +20,7 @@
     max_acceleration: 1.5       # m/s^2
     max_turn_acceleration: 6.0  # rad/s^2
 
+    robot_width: 0.5  # metres; with depth, it brakes for anything in a corridor this wide
+
     # Lower this if the robot swings from side to side, as it will with a slow camera.
     turn_gain: 3.0

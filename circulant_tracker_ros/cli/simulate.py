@@ -2,32 +2,44 @@
 
 from __future__ import annotations
 
+import re
+from collections.abc import Callable
 from contextlib import ExitStack
+from functools import cache, partial
 from pathlib import Path
 from statistics import median
 from typing import Any
 
 import click
 
+from ..arrays import Pixels
 from ..guidance.control import FollowSettings
 from ..media.drawing import write_video
-from ..simulation.camera import WALKER_SIZE
 from ..simulation.film import Film
-from ..simulation.run import Scorer, Scores, drive
-from ..simulation.world import RATE, World
+from ..simulation.run import Driver, Scorer, Scores, drive
+from ..simulation.scenes import SCENES
+from ..simulation.world import RATE, WALKER_SIZE, World
 from ..tracking.tracker import create_tracker
 from .needs_ros import needs_ros
 from .options import tracker_options
 
 _HEADINGS = (
-    "seed   followed  nearest m  to pillar m  hidden s  off centre deg  bearing error deg  "
-    "range error  its p95"
+    "scene     seed  followed  nearest m  clearance m  strayed m  hidden s  off centre deg  "
+    "its max  bearing error deg  range error p95"
 )
-_ROW = "{:<7}{:<8}{:>11.2f}{:>13.2f}{:>10.2f}{:>16.2f}{:>19.2f}{:>13.1%}{:>9.1%}"
+_ROW = "{:<10}{:<6}{:<8}{:>11.2f}{:>13.2f}{:>11.2f}{:>10.2f}{:>16.1f}{:>9.1f}{:>19.2f}{:>17.1%}"
 
 
 @click.command()
-@click.option("--runs", type=click.IntRange(min=1), default=1, show_default=True)
+@click.option(
+    "--scene",
+    "scenes",
+    type=click.Choice([*SCENES, "all"], case_sensitive=False),
+    multiple=True,
+    default=["corner"],
+    show_default=True,
+)
+@click.option("--runs", type=click.IntRange(min=1), default=1, help="Of each scene.")
 @click.option("--seed", type=click.IntRange(min=0), default=0, help="Of the first run.")
 @click.option(
     "--delay",
@@ -46,6 +58,7 @@ _ROW = "{:<7}{:<8}{:>11.2f}{:>13.2f}{:>10.2f}{:>16.2f}{:>19.2f}{:>13.1%}{:>9.1%}
 @click.option("--video", type=click.Path(path_type=Path), help="Write a video of the runs.")
 @tracker_options
 def simulate(
+    scenes: tuple[str, ...],
     runs: int,
     seed: int,
     delay: float,
@@ -54,7 +67,7 @@ def simulate(
     backend: str,
     settings: dict[str, Any],
 ) -> None:
-    """Follow a walker round a corner and past a pillar, with the real nodes over DDS.
+    """Follow a walker through a scene, with the real nodes over DDS.
 
     It runs on simulated time, and in a ROS domain of its own where no real robot can hear it.
     """
@@ -67,31 +80,50 @@ def simulate(
     if range_from == "height":
         parameters["target_height"] = WALKER_SIZE[1]
     dds.isolate()
-    results = []
+    kept = None if range_from == "size" else FollowSettings().distance
     with ExitStack() as stack:
         write = stack.enter_context(write_video(video, RATE)) if video else None
-        driver = stack.enter_context(start_driver("/simulation", range_from == "depth", parameters))
+
+        @cache
+        def nodes(head: bool) -> Any:
+            depth = range_from == "depth" and not head
+            return stack.enter_context(start_driver(head, depth, parameters))
+
         click.echo(_HEADINGS)
-        for world in map(World, range(seed, seed + runs)):
-            first = world.robot.distance(world.walker)
-            scorer = Scorer(world, first if range_from == "size" else FollowSettings().distance)
-            film = Film(world)
-            for shot, answer in drive(world, driver, delay):
-                scorer.add(shot, answer)
-                if write:
-                    write(film.picture(shot, answer))
-            results.append(scores := scorer.scores())
-            click.echo(_row(world.seed, "yes" if scores.followed else "no", *scores[1:]))
-    if runs > 1:
-        click.echo(_summary(results))
+        for scene in SCENES if "all" in scenes else scenes:
+            results = []
+            for world in map(SCENES[scene], range(seed, seed + runs)):
+                driver = partial(nodes(world.head).answer, world)
+                results.append(scores := _run(world, driver, delay, kept, write))
+                click.echo(_row(scene, world.seed, "yes" if scores.followed else "no", *scores[1:]))
+            if runs > 1:
+                click.echo(_summary(scene, results))
+
+
+def _run(
+    world: World,
+    driver: Driver,
+    delay: float,
+    kept: float | None,
+    write: Callable[[Pixels], None] | None,
+) -> Scores:
+    """Without a distance to keep, it is the first one."""
+    scorer, film = Scorer(world, kept or world.robot.distance(world.walker)), Film(world)
+    for shot, answer in drive(world, driver, delay):
+        scorer.add(shot, answer)
+        if write:
+            write(film.picture(shot, answer))
+    return scorer.scores()
 
 
 def _row(*values: object) -> str:
-    return _ROW.format(*values).replace("nan%", "   -")  # without a range, it has no error
+    """A figure that the run has no occasion for is a dash."""
+    return re.sub("nan%?|inf", lambda found: "-".rjust(len(found[0])), _ROW.format(*values))
 
 
-def _summary(results: list[Scores]) -> str:
-    """The least of the distances, and the median of the rest."""
-    followed, nearest, clearance, *rest = zip(*results, strict=True)
-    count = f"{sum(followed)}/{len(followed)}"
-    return _row("all", count, min(nearest), min(clearance), *map(median, rest))
+def _summary(scene: str, results: list[Scores]) -> str:
+    """The worst of the distances and of the largest angles, and the median of the rest."""
+    followed, *columns = zip(*results, strict=True)
+    ways = min, min, max, median, median, max, median, median
+    figures = (way(column) for way, column in zip(ways, columns, strict=True))
+    return _row(scene, "all", f"{sum(followed)}/{len(followed)}", *figures)

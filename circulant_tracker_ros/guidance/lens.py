@@ -13,6 +13,7 @@ from ..box import Box
 
 # The numbers of coefficients that each of ROS's distortion models may have.
 _MODELS = {"plumb_bob": (4, 5, 8), "rational_polynomial": (8, 12, 14), "equidistant": (4,)}
+_OFF_CENTRE = 0.2  # of the image; a matrix for half its size is off by 0.25
 # OpenCV's default of five rounds is degrees off in the corners of a wide lens.
 _UNTIL_EXACT = cv2.TERM_CRITERIA_COUNT | cv2.TERM_CRITERIA_EPS, 100, 0.01
 _undistort = getattr(cv2, "undistortPointsIter", cv2.undistortPoints)  # OpenCV 5 has merged them
@@ -37,6 +38,16 @@ class Ray(NamedTuple):
     @property
     def length(self) -> float:
         return math.hypot(self.x, self.y, 1)
+
+
+def check_centre(matrix: Sequence[float], width: int, height: int) -> None:
+    """A matrix for another resolution, or for binned pixels, gives itself away by its centre."""
+    x, y = matrix[2], matrix[5]
+    if abs(x - width / 2) > _OFF_CENTRE * width or abs(y - height / 2) > _OFF_CENTRE * height:
+        raise ValueError(
+            f"the calibration does not fit its {width}x{height} image: its centre is at "
+            f"{x:g},{y:g}; calibrate at this resolution"
+        )
 
 
 class Lens:

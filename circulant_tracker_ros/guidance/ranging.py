@@ -15,6 +15,7 @@ _WEIGHTS = np.outer(_BELL, _BELL) / _BELL.sum() ** 2
 _THICKNESS = 1.1  # depths within this ratio are one surface
 _OF_KNOWN = 0.25  # a surface needs this share of the known depths' weight,
 _OF_ALL = 0.15  # and this of the box's, or a rim of wall would pass for a target too near to see
+_REACH = 0.05, 50.0  # metres
 _MARGIN = 0.005  # of the image's height: a box this near the edge may be cut off
 
 
@@ -41,7 +42,23 @@ def depth_in(metres_per_unit: float, depths: Array, box: Box) -> float | None:
     if not fair.size:
         return None
     front = fair[0] + weights[fair[0] : ends[fair[0]]].argmax()
-    return metres_per_unit * float(values[(front + ends[front]) // 2])
+    metres = metres_per_unit * float(values[(front + ends[front]) // 2])
+    _check_reach(metres, metres)
+    return metres
+
+
+def check_depths(metres_per_unit: float, depths: Array) -> None:
+    """Refuse an image that is in other units than it says."""
+    samples = depths[:: len(depths) // 16 + 1, :: depths.shape[1] // 16 + 1]
+    if (known := samples[np.isfinite(samples) & (samples > 0)]).size:
+        _check_reach(metres_per_unit * float(known.min()), metres_per_unit * float(known.max()))
+
+
+def _check_reach(least: float, most: float) -> None:
+    if least > _REACH[1] or most < _REACH[0]:
+        raise ValueError(
+            f"no depth camera gives {least:g} m; 32FC1 is in metres, and 16UC1 in millimetres"
+        )
 
 
 def depth_by_height(metres: float, lens: Lens, box: Box, size: tuple[int, int]) -> float | None:

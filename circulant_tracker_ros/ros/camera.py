@@ -33,7 +33,7 @@ class Camera:
         self._node = node
         self._on_image = on_image
         self._name: str = node.resolve_topic_name("image")
-        self._sequence: int | None = None
+        self.sequence: int | None = None  # the last image's number, by its publisher
         self._heard, self._warning_due = time.monotonic(), 0.0
         self._complain = Complaint(f"skipping a bad image on {self._name}")
         self._open()
@@ -48,6 +48,10 @@ class Camera:
     @property
     def is_silent(self) -> bool:
         return self.silence > _SILENCE_SECONDS
+
+    @property
+    def publishers(self) -> int:
+        return self._inlet.publishers
 
     @property
     def topic(self) -> str:
@@ -68,7 +72,7 @@ class Camera:
             self._inlet.close()
             self._open()
         if self._inlet.match():
-            self._sequence = None
+            self.sequence = None
             policy = "reliable" if self._inlet.reliable else "best effort"
             log.info("listening on %s, %s", self.topic, policy)
         if self.is_silent and time.monotonic() > self._warning_due:
@@ -76,9 +80,9 @@ class Camera:
             log.warning("no images on %s: %s", self.topic, self.likely_fix())
 
     def _count_and_take(self, serialized: bytes, info: dict[str, Any]) -> None:
-        previous, self._sequence = self._sequence, info.get("publication_sequence_number")
-        if previous is not None and self._sequence is not None:
-            self.dropped += max(self._sequence - previous - 1, 0)  # a new publisher counts anew
+        previous, self.sequence = self.sequence, info.get("publication_sequence_number")
+        if previous is not None and self.sequence is not None:
+            self.dropped += max(self.sequence - previous - 1, 0)  # a new publisher counts anew
         self._take(serialized)
 
     def _take(self, serialized: bytes) -> None:

@@ -162,8 +162,8 @@ class Client:
         name = f"{node}/set_parameters_atomically"
         return self.call(SetParametersAtomically, name, request, repeatable=True).result
 
-    def enable_follower(self, on: bool) -> None:
-        self.call(SetBool, "follower/enable", SetBool.Request(data=on), repeatable=True)
+    def enable(self, on: bool, node: str = "follower") -> None:
+        self.call(SetBool, f"{node}/enable", SetBool.Request(data=on), repeatable=True)
 
     def plug(self, reliable: bool = True, compressed: bool = False, topic: str = "image") -> None:
         """Make `camera` a new publisher of images, in place of any before it."""

@@ -12,13 +12,14 @@ from rcl_interfaces.msg import ParameterDescriptor
 from rclpy.node import Node
 
 from ..guidance.control import FollowSettings
+from ..guidance.pan_tilt import PanTiltSettings
 from .misplaced import Addressee
 from .parameter_files import given_entries
 from .specs import tracker_node_specs
 
 log = logging.getLogger(__name__)
 
-_MOVING_NODES = (FollowSettings,)
+_MOVING_NODES = FollowSettings, PanTiltSettings
 _ROS_NAMES = "use_sim_time", "start_type_description_service"  # a dump has them, of any release
 
 

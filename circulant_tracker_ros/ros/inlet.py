@@ -35,11 +35,12 @@ class Inlet:
         self._depth, self._raw, self._latched = depth, raw, latched
         self._subscription: Any = None
         self._policies: tuple[bool, bool] | None = None
-        self.reliable = True
+        self.reliable, self.publishers = True, 0
 
     def match(self) -> bool:
         """Subscribe as the publishers need it. Says whether that took a new subscription."""
         offers = [each.qos_profile for each in self._node.get_publishers_info_by_topic(self._topic)]
+        self.publishers = len(offers)
         # Best effort loses most large images, but reliable hears no best-effort publisher at all.
         self.reliable = all(qos.reliability != ReliabilityPolicy.BEST_EFFORT for qos in offers)
         kept = {qos.durability for qos in offers} == {DurabilityPolicy.TRANSIENT_LOCAL}

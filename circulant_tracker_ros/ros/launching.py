@@ -7,12 +7,14 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from launch.actions import DeclareLaunchArgument
+from launch.actions import DeclareLaunchArgument, IncludeLaunchDescription, OpaqueFunction
 from launch.conditions import IfCondition
+from launch.launch_description_sources import PythonLaunchDescriptionSource
 from launch.substitutions import LaunchConfiguration
+from launch_ros.actions import Node
 from launch_ros.parameter_descriptions import ParameterValue
 
-from launch import LaunchContext
+from launch import LaunchContext, LaunchDescription
 
 from ..settings import Spec
 from ..tracking.specs import setting_specs
@@ -59,6 +61,34 @@ def node_parameters(context: LaunchContext, specs: Mapping[str, Spec]) -> list[A
     # Launch would otherwise read text as YAML, and turn a box or a path into something else.
     values = {name: ParameterValue(value, value_type=type(value)) for name, value in given.items()}
     return [source for source in (given_file(context), values) if source]
+
+
+def driver_description(
+    tracker: Path, name: str, specs: Mapping[str, Spec], topic: str, topic_description: str
+) -> LaunchDescription:
+    """The tracker's launch file, and the node of this name, which moves a robot through `topic`."""
+
+    def driver(context: LaunchContext) -> list[Node]:
+        arguments = context.launch_configurations
+        node = Node(
+            package="circulant_tracker_ros",
+            executable=name,
+            name=name,
+            namespace=arguments["namespace"],
+            parameters=node_parameters(context, specs),
+            remappings=[(topic, arguments[topic])],
+            output="screen",
+        )
+        return [node]
+
+    return LaunchDescription(
+        [
+            DeclareLaunchArgument(topic, default_value=topic, description=topic_description),
+            *spec_arguments(specs),
+            IncludeLaunchDescription(PythonLaunchDescriptionSource(str(tracker))),
+            OpaqueFunction(function=driver),
+        ]
+    )
 
 
 def is_true(name: str, context: LaunchContext) -> bool:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 from typing import Any
 
+import numpy as np
 from builtin_interfaces.msg import Time
 from geometry_msgs.msg import Point, Pose, Quaternion
 from std_msgs.msg import Header
@@ -13,8 +14,8 @@ from vision_msgs.msg import Detection2D, ObjectHypothesisWithPose
 from circulant_tracker_ros.msg import TrackStatus
 
 from ..box import Box
-from ..guidance.control import Sighting
 from ..guidance.lens import Ray
+from ..guidance.sighting import Sighting, View
 from ..media.cdr import SECOND, ImageMessage
 from ..media.frame import Frame
 from ..tracking.estimate import Estimate
@@ -38,18 +39,29 @@ def box_of(message: Any) -> Box:
     return Box(message.x, message.y, message.width, message.height)
 
 
-def sighting_of(status: Any, age: float) -> Sighting:
+def sighting_of(status: Any, now: int) -> Sighting:
+    """`now` is in nanoseconds, by the node's clock."""
     width, height = status.image_width or math.nan, status.image_height or math.nan
-    elevation = status.elevation if math.isfinite(status.elevation) else 0.0
+    stamp = nanoseconds(status.header.stamp)
     return Sighting(
         status.state,
+        status.id,
         status.confidence,
-        age,
-        offset=2 * box_of(status).center[0] / width - 1,
-        size=(status.width / width, status.height / height),
+        stamp / SECOND,
+        age=(now - stamp) / SECOND if stamp else 0.0,
+        box=box_of(status).stretched(1 / width, 1 / height),
+        shape=height / width,
         bearing=status.bearing,
-        distance=status.range * math.cos(elevation),
+        elevation=status.elevation,
+        distance=status.range * math.cos(status.elevation if abs(status.elevation) < 2 else 0.0),
     )
+
+
+def view_of(view: Any) -> View:
+    columns = view.obstacle_ahead, view.obstacle_left, view.obstacle_sight
+    count = min(map(len, columns))
+    obstacles = np.column_stack([column[:count] for column in columns]) if view.has_depth else None
+    return View(view.repeated, view.mixed, view.range_from_height, view.feet, obstacles)
 
 
 def pose_of(ray: Ray, depth: float) -> Pose:

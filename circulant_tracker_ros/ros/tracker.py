@@ -22,6 +22,7 @@ from .parameters import Configuration, Parameters
 from .picking import Picker
 from .process import run_node
 from .target import Target
+from .view import ViewOutput
 
 
 class TrackerNode:
@@ -38,6 +39,7 @@ class TrackerNode:
         # Before the camera: when both are waiting, rclpy then takes a depth image first.
         self._locator = Locator(inlets, node.resolve_topic_name("image"), self._options)
         self._camera = Camera(node, _compressed(configuration), self._on_image)
+        self._view = ViewOutput(node, self._camera, self._locator)
         health = CameraHealth(self._camera)
         publish_diagnostics(node, {"camera": health, "track": partial(track_health, self._outputs)})
         # Last, so that a client which finds the services also finds the topics.
@@ -59,6 +61,7 @@ class TrackerNode:
         if estimate is not None and estimate.state is State.TRACKING:
             place = self._locator.locate(image, frame, estimate.box)
         identity, dropped = self._target.identity, self._camera.dropped
+        self._view.publish(image, frame, place)
         self._outputs.publish(image, frame, identity, estimate, place, began, dropped)
         self._history.add(image, frame)
         self._picker.on_image(image.stamp)

@@ -12,7 +12,7 @@ from ..media.drawing import annotate
 from ..media.frame import ArrayFrame
 from .camera import FOCAL, HEIGHT, WIDTH, Shot
 from .run import Answer
-from .world import PILLAR_WIDTH, Pose, World
+from .world import Pose, World
 
 _SCALE = 34  # map pixels a metre
 _ROBOT, _WALKER = (180, 110, 30), (40, 130, 240)
@@ -48,8 +48,8 @@ class Film:
             for angle in (robot.heading - half, robot.heading + half)
         )
         cv2.fillConvexPoly(picture, pixels(robot, *edges), (245, 230, 215), cv2.LINE_AA, 4)
-        for pillar in self._world.pillars:
-            disc(pillar, PILLAR_WIDTH / 2, (130, 130, 130))
+        for thing in self._world.others:
+            disc(thing.at(self._world.step)[0], thing.size[0] / 2, (130, 130, 130))
         for colour, pose in ((_ROBOT, robot), (_WALKER, walker)):
             self._trails[colour].append(pose)
             cv2.polylines(

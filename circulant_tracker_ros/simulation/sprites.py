@@ -7,30 +7,45 @@ import math
 import cv2
 import numpy as np
 
-from ..arrays import Pixels
+from ..arrays import Array, Pixels
 from ..media.synthetic import texture
 
+OUTFITS = 4  # the target's is 0, and the others are told from it by their colours
+SIMILAR = OUTFITS  # the target's colours, in another weave
 _WIDTH, _HEIGHT = 50, 160
+_WAIST = 88
 
 
-def cloth(width: int, height: int, seed: int, grain: float, contrast: float = 0.7) -> Pixels:
-    """A texture in a random colour."""
-    colour = np.random.default_rng(seed).uniform(40, 215, 3)
-    pixels: Pixels = (texture(width, height, seed, grain) - 128.0) * contrast + colour
+def cloth(colour: Array, seed: int) -> Pixels:
+    """A figure's worth of mottled, striped or checked cloth."""
+    random = np.random.default_rng(seed)
+    mottle = (texture(_WIDTH, _HEIGHT, seed, random.uniform(3, 8)) - 128.0) * random.uniform(
+        0.1, 0.5
+    )
+    across, along = (
+        np.sign(np.sin(np.arange(length) / random.uniform(1.5, 4))) * random.choice((0, 18))
+        for length in (_HEIGHT, _WIDTH)
+    )
+    pixels: Pixels = mottle + np.add.outer(across, along)[..., np.newaxis] + colour
     return pixels.clip(0, 255).astype(np.uint8)
 
 
-def pillar(seed: int) -> Pixels:
+def solid(seed: int) -> Pixels:
+    """A pillar, a screen or a box."""
     shading = 0.55 + 0.45 * np.sin(np.linspace(0.2, 2.6, 48))[:, np.newaxis]
     grey = cv2.cvtColor(texture(48, 260, seed, 6), cv2.COLOR_BGR2GRAY) * 0.4 + 130
     stone = grey[..., np.newaxis] * shading * (0.92, 0.97, 1.0)
     return cv2.cvtColor(stone.astype(np.uint8), cv2.COLOR_BGR2BGRA)
 
 
-def strides(seed: int, count: int = 12) -> list[Pixels]:
+def strides(seed: int, outfit: int, count: int = 12) -> list[Pixels]:
     """A figure through one cycle of its walk. It fills about two thirds of its box."""
-    colours = cloth(_WIDTH, _HEIGHT, seed, 5)
-    colours[88:] = cloth(_WIDTH, _HEIGHT - 88, seed + 1, 7, 0.4) // 2
+    hue = np.random.default_rng(seed).uniform(0, 180) + 180 * outfit / OUTFITS
+    random = np.random.default_rng((seed, outfit % OUTFITS))
+    hsv = np.array([[(hue % 180, random.uniform(60, 200), random.uniform(90, 220))]], np.uint8)
+    colours = cloth(cv2.cvtColor(hsv, cv2.COLOR_HSV2BGR), seed + 1000 * outfit)
+    trousers = random.uniform(30, 110) + random.uniform(-20, 20, 3)
+    colours[_WAIST:] = cloth(trousers, seed + 1000 * outfit + 1)[_WAIST:]
     colours[:26], colours[:15] = (130, 160, 215), (30, 45, 70)
     sprites = []
     for index in range(count):

@@ -1,19 +1,18 @@
-"""A walker, some pillars and a wheeled robot on a floor. Metres, seconds and radians."""
+"""Walkers, obstacles and a robot on a floor. Metres, seconds and radians."""
 
 from __future__ import annotations
 
 import math
+from collections.abc import Sequence
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
-import numpy as np
-
-from ..guidance.control import STOP, Command
+from ..guidance.safety import STOP, Rates
 
 RATE = 30  # steps, and images, a second
-TOP_SPEED = 1.0
-PILLAR_WIDTH = 0.45
-_HEAD_START, _CORNER = 2.0, math.radians(110)
-_WALKER_LAG, _WHEEL_LAG = 0.3, 0.08  # seconds in which each makes most of a change of speed
+WALKER_SIZE = 0.5, 1.6
+ROBOT_RADIUS = 0.25
+_WALKER_LAG, _MOTOR_LAG = 0.3, 0.08  # seconds in which each makes most of a change of speed
 
 
 class Pose(NamedTuple):
@@ -21,12 +20,12 @@ class Pose(NamedTuple):
     y: float
     heading: float = 0.0
 
-    def after(self, motion: Command) -> Pose:
+    def after(self, speed: float, turn: float) -> Pose:
         """One step later."""
-        way, turn = motion.speed / RATE, motion.turn / RATE
-        midway = self.heading + turn / 2
+        way, angle = speed / RATE, turn / RATE
+        midway = self.heading + angle / 2
         x, y = self.x + way * math.cos(midway), self.y + way * math.sin(midway)
-        return Pose(x, y, self.heading + turn)
+        return Pose(x, y, self.heading + angle)
 
     def sees(self, other: Pose) -> tuple[float, float]:
         """How far ahead of this pose the other is, and how far to its left."""
@@ -34,57 +33,94 @@ class Pose(NamedTuple):
         cosine, sine = math.cos(self.heading), math.sin(self.heading)
         return x * cosine + y * sine, y * cosine - x * sine
 
-    def beside(self, ahead: float, left: float) -> Pose:
+    def beside(self, ahead: float, left: float, turn: float = 0.0) -> Pose:
         """The place that this pose sees there."""
         cosine, sine = math.cos(self.heading), math.sin(self.heading)
-        return Pose(self.x + ahead * cosine - left * sine, self.y + ahead * sine + left * cosine)
+        x, y = self.x + ahead * cosine - left * sine, self.y + ahead * sine + left * cosine
+        return Pose(x, y, self.heading + turn)
 
     def distance(self, other: Pose) -> float:
         return math.dist(self[:2], other[:2])
 
 
-class World:
-    """The walker rounds a corner, passes behind a pillar there, wanders on, and stands still."""
+class Thing:
+    """What stands in the world: a walker, a pillar, a screen or a box. Its script is built by
+    calls that each add some seconds, and it stays where that ends."""
 
-    def __init__(self, seed: int) -> None:
-        random = np.random.default_rng(seed)
-        self.seed, self.step = seed, 0
-        self.robot, self._wheels = Pose(0.0, 0.0), STOP
-        self._route, self._pace = [Pose(_HEAD_START, random.uniform(-0.3, 0.3))], STOP
-        side, speed = float(random.choice((-1, 1))), random.uniform(0.6, TOP_SPEED)
-        self._walk(0.5, 0.0)
-        self._walk(3 / speed, speed)
-        self._walk(1.0, speed / 2, side * _CORNER)
-        corner = self._route[-1]
-        # Inside the corner: between the walker's way, and the short cut that a pursuer takes.
-        inwards = side * random.uniform(0.55, 0.65)
-        self.pillars = [Pose(corner.x, corner.y, side * _CORNER).beside(0.5, inwards)]
-        self._walk(4 / speed, speed)
-        for pace in random.permutation([TOP_SPEED, *random.uniform(0.3, TOP_SPEED, 2)]):
-            self._walk(1.5, pace, random.uniform(-1.0, 1.0))
-            self._walk(1.5, pace)
-        self._walk(3.0, 0.0)
-        self.steps = len(self._route)
-        path = [self.robot, *self._route[::10]]
-        for x, y in random.uniform(-9, 9, (14, 2)) + corner[:2]:
-            if min(Pose(x, y).distance(pose) for pose in path) > 2:
-                self.pillars.append(Pose(x, y))
+    def __init__(
+        self, kind: str, start: Pose, size: tuple[float, float] = WALKER_SIZE, outfit: int = 0
+    ) -> None:
+        self.kind, self.size, self.outfit = kind, size, outfit
+        self.route, self._heights, self._pace = [start], [1.0], STOP
 
-    def _walk(self, seconds: float, speed: float, angle: float = 0.0) -> None:
+    @property
+    def end(self) -> Pose:
+        return self.route[-1]
+
+    @property
+    def seconds(self) -> float:
+        return len(self.route) / RATE
+
+    def at(self, step: int) -> tuple[Pose, float]:
+        """Its pose, and the share of its height that it stands to."""
+        step = min(step, len(self.route) - 1)
+        return self.route[step], self._heights[step]
+
+    def walk(self, seconds: float, speed: float = 0.0, angle: float = 0.0) -> Thing:
         for _ in range(round(seconds * RATE)):
-            self._pace = _eased(self._pace, Command(speed, angle / seconds), _WALKER_LAG)
-            self._route.append(self._route[-1].after(self._pace))
+            self._pace = _eased(self._pace, (speed, angle / seconds), _WALKER_LAG)
+            self.route.append(self.end.after(*self._pace))
+            self._heights.append(self._heights[-1])
+        return self
+
+    def face(self, angle: float) -> Thing:
+        """Turn at once."""
+        self.route[-1] = self.end.beside(0, 0, angle)
+        return self
+
+    def crouch(self, seconds: float, height: float) -> Thing:
+        count, before = round(seconds * RATE), self._heights[-1]
+        self.route += [self.end] * count
+        self._heights += [before + (height - before) * (i + 1) / count for i in range(count)]
+        return self
+
+
+@dataclass
+class World:
+    """With `head`, the robot stands still, and its rates are those of a pan-tilt head."""
+
+    seed: int
+    target: Thing
+    others: Sequence[Thing] = ()
+    head: bool = False
+    clicks: bool = False  # the target is picked by two clicks, each a little off
+    step: int = 0
+    robot: Pose = field(default=Pose(0.0, 0.0))
+    tilt: float = 0.0
+    motors: Rates = STOP
+
+    @property
+    def steps(self) -> int:
+        return len(self.target.route)
 
     @property
     def walker(self) -> Pose:
-        return self._route[min(self.step, self.steps - 1)]
+        return self.target.at(self.step)[0]
 
-    def advance(self, command: Command) -> None:
-        self._wheels = _eased(self._wheels, command, _WHEEL_LAG)
-        self.robot = self.robot.after(self._wheels)
+    @property
+    def speed(self) -> float:
+        return 0.0 if self.head else self.motors[0]
+
+    def advance(self, command: Rates) -> None:
+        self.motors = _eased(self.motors, command, _MOTOR_LAG)
+        if self.head:
+            self.robot = self.robot.after(0.0, self.motors[0])
+            self.tilt += self.motors[1] / RATE
+        else:
+            self.robot = self.robot.after(*self.motors)
         self.step += 1
 
 
-def _eased(motion: Command, goal: Command, lag: float) -> Command:
+def _eased(rates: Rates, goal: Rates, lag: float) -> Rates:
     share = 1 - math.exp(-1 / RATE / lag)
-    return Command(*(old + share * (new - old) for old, new in zip(motion, goal, strict=True)))
+    return rates[0] + share * (goal[0] - rates[0]), rates[1] + share * (goal[1] - rates[1])

@@ -1,118 +1,154 @@
+"""A base on a line, in a closed loop: a wrong number must never become speed."""
+
 import math
-from dataclasses import replace
 
+import numpy as np
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
+from sightings import AHEAD, Bench, approach, person
 
-from circulant_tracker_ros.guidance.control import (
-    STOP,
-    Command,
-    FollowSettings,
-    Sighting,
-    gauge,
-    reason_to_stop,
-    steer,
-)
+from circulant_tracker_ros import Box
+from circulant_tracker_ros.guidance.control import BLOCKED, DEPTH_SILENT, Follow, FollowSettings
+from circulant_tracker_ros.guidance.safety import STOP
+from circulant_tracker_ros.guidance.sighting import View
 
 SETTINGS = FollowSettings()
-AHEAD = Sighting("tracking", 0.9, 0.1, offset=0.0, size=(0.2, 0.5))
+NEAREST = 0.75 * SETTINGS.distance
 
 
-def settled(sighting, first=AHEAD, settings=SETTINGS):
-    """The command once acceleration no longer limits it."""
-    known, command = gauge(settings, sighting, gauge(settings, first, None)), STOP
-    for _ in range(20):
-        command = steer(settings, sighting, known, command, 0.1)
-    return command
+def settled(sighting, first=None, **settings):
+    """The order once acceleration no longer limits it."""
+    bench = Bench(FollowSettings(**settings), Follow)
+    bench.show(first or sighting)
+    return bench.hold(1, sighting)[-1]
+
+
+def sized(width, height, **changes):
+    return AHEAD._replace(box=Box.around(0.5, 0.5, width, height), **changes)
 
 
 def test_it_rests_at_the_set_distance_and_closes_any_gap():
-    assert settled(AHEAD._replace(distance=SETTINGS.distance)) == pytest.approx(STOP)
-    assert settled(AHEAD._replace(distance=9.0)) == (SETTINGS.max_speed, 0)
-    assert settled(AHEAD._replace(distance=0.5)) == (-SETTINGS.max_reverse, 0)
-    careful = replace(SETTINGS, max_reverse=0)
-    assert settled(AHEAD._replace(distance=0.5), settings=careful) == STOP
+    assert settled(AHEAD._replace(distance=SETTINGS.distance)).rates == pytest.approx(STOP)
+    assert settled(AHEAD._replace(distance=9.0)).rates == (SETTINGS.max_speed, 0)
+    assert settled(AHEAD._replace(distance=0.5)).rates == (-SETTINGS.max_reverse, 0)
+    assert settled(AHEAD._replace(distance=0.5), max_reverse=0).rates == STOP
 
 
 def test_it_turns_towards_the_target_with_or_without_a_calibration():
-    assert settled(AHEAD._replace(offset=-0.3)).turn > 0 > settled(AHEAD._replace(offset=0.3)).turn
-    left = AHEAD._replace(offset=0.3, bearing=0.1)
-    assert settled(left).turn == pytest.approx(0.1 * SETTINGS.turn_gain)
+    left, right = (AHEAD._replace(box=AHEAD.box.moved(dx, 0)) for dx in (-0.15, 0.15))
+    assert settled(left).rates[1] > 0 > settled(right).rates[1]
+    assert settled(left._replace(bearing=0.1)).rates[1] == pytest.approx(0.1 * SETTINGS.turn_gain)
+    assert settled(left._replace(bearing=-0.5)).rates == settled(left).rates
 
 
 def test_without_a_range_it_keeps_the_first_apparent_size():
-    assert settled(AHEAD) == pytest.approx(STOP)
-    assert settled(AHEAD._replace(size=(0.1, 0.25))).speed > 0
-    assert settled(AHEAD._replace(size=(0.3, 0.75))).speed < 0
+    assert settled(AHEAD).rates == pytest.approx(STOP)
+    assert settled(sized(0.1, 0.25), AHEAD).rates[0] > 0
+    assert settled(sized(0.3, 0.75), AHEAD).rates[0] < 0
 
 
 @pytest.mark.parametrize("size", [(0.05, 0.5), (0.2, 0.2)])
 def test_a_target_that_is_partly_hidden_does_not_draw_the_robot_on(size):
-    assert settled(AHEAD._replace(size=size)) == pytest.approx(STOP)
+    assert settled(sized(*size), AHEAD).rates == pytest.approx(STOP)
 
 
 def test_apparent_size_bridges_a_gap_in_the_range():
-    twice_as_near = AHEAD._replace(size=(0.4, 1.0))
     first = AHEAD._replace(distance=2 * SETTINGS.distance)
-    assert settled(twice_as_near, first) == pytest.approx(STOP)
-
-
-@pytest.mark.parametrize(
-    ("change", "cause"),
-    [
-        ({"state": "idle"}, "no target"),
-        ({"state": "lost"}, "lost"),
-        ({"confidence": 0.49}, "doubtful"),
-        ({"confidence": math.nan}, "doubtful"),
-        ({"age": 0.6}, "stale"),
-        ({"age": -100.0}, "another clock"),
-        ({"offset": math.nan}, "no box"),
-        ({"size": (0.0, 0.5)}, "no box"),
-        ({"size": (0.2, math.inf)}, "no box"),
-    ],
-)
-def test_reasons_to_stop(change, cause):
-    assert reason_to_stop(SETTINGS, AHEAD) is None
-    assert cause in reason_to_stop(SETTINGS, AHEAD._replace(**change))
+    assert settled(sized(0.4, 1.0), first).rates == pytest.approx(STOP)
 
 
 def test_a_box_that_has_slipped_onto_the_background_stops_it():
-    first = AHEAD._replace(distance=1.5).bulk
-    walked_off = AHEAD._replace(distance=6.0, size=(0.05, 0.125))
-    assert reason_to_stop(SETTINGS, walked_off, first) is None
-    assert reason_to_stop(SETTINGS, AHEAD, first) is None  # no range
-    assert "too far off" in reason_to_stop(SETTINGS, AHEAD._replace(distance=6.0), first)
+    first = AHEAD._replace(distance=1.5)
+    assert settled(sized(0.05, 0.125, distance=6.0), first).activity == "following"
+    assert "too far off" in settled(AHEAD._replace(distance=6.0), first).activity
 
 
 def test_without_a_range_a_collapsed_box_stops_the_robot():
-    first = AHEAD._replace(size=(0.2, 0.6), distance=math.nan)
-    known = gauge(SETTINGS, first, None)
-    assert reason_to_stop(SETTINGS, first._replace(size=(0.07, 0.2)), gauge=known) is None
-    collapsed = first._replace(size=(0.01, 0.03))
-    assert "shrunk" in reason_to_stop(SETTINGS, collapsed, gauge=known)
-    assert reason_to_stop(SETTINGS, collapsed._replace(distance=30.0), gauge=known) is None
+    first = sized(0.2, 0.6)
+    assert settled(sized(0.07, 0.2), first).activity == "following"
+    assert "shrunk" in settled(sized(0.01, 0.03), first).activity
 
 
-sides = st.floats(1e-4, 3)
-sightings = st.builds(
-    AHEAD._replace,
-    offset=st.floats(-3, 3),
-    size=st.tuples(sides, sides),
-    bearing=st.floats(-4, 4) | st.sampled_from([math.nan, math.inf]),
-    distance=st.floats(-1, 1e3) | st.sampled_from([math.nan, math.inf]),
+@pytest.mark.parametrize("source", ["depth", "height"])
+@pytest.mark.parametrize("delay", [0, 0.1, 0.4, 1.0])
+def test_it_comes_up_to_the_set_distance_at_any_delay(source, delay):
+    distances, orders = approach(lambda t, d: person(d, source), 4, 25, delay=delay)
+    assert distances[-1] == pytest.approx(SETTINGS.distance, abs=0.05)
+    assert min(distances) > 0.9 * SETTINGS.distance
+    assert delay < 1 or max(order.rates[0] for order in orders) < 0.35
+
+
+@pytest.mark.parametrize("factor", [1.3, 1.9, 3, 1000])
+def test_a_range_that_turns_wrong_does_not_draw_it_in(factor):
+    def see(time, distance):
+        sighting, view = person(distance, "depth")
+        return sighting._replace(distance=distance * (factor if time > 1 else 1)), view
+
+    assert min(approach(see)[0]) > NEAREST
+
+
+@pytest.mark.parametrize("since", [0, 1, 6])
+@pytest.mark.parametrize(
+    "part",
+    [{"top": 1.0}, {"top": 0.9, "width": 0.7}, {"bottom": 0.85, "top": 1.45, "width": 0.42}],
+    ids=["crouching", "squatting", "shirt"],
 )
+def test_a_known_height_does_not_draw_it_to_a_part_of_a_person(part, since):
+    distances, _ = approach(lambda t, d: person(d, "height", **(part if t >= since else {})))
+    assert min(distances) > NEAREST
 
 
-@given(st.lists(st.tuples(sightings, st.floats(-1, 5)), min_size=10))
-def test_no_sightings_take_it_past_its_limits(steps):
-    known, before = None, Command()
-    for sighting, seconds in steps:
-        known = gauge(SETTINGS, sighting, known)
-        command = steer(SETTINGS, sighting, known, before, seconds)
-        assert -SETTINGS.max_reverse <= command.speed <= SETTINGS.max_speed
-        assert abs(command.turn) <= SETTINGS.max_turn
-        seconds = max(seconds, 0) + 1e-9
-        assert abs(command.speed - before.speed) <= SETTINGS.max_acceleration * seconds
-        assert abs(command.turn - before.turn) <= SETTINGS.max_turn_acceleration * seconds
-        before = command
+def test_nor_does_a_box_that_keeps_its_shape_as_the_person_crouches():
+    def see(time, distance):
+        return person(distance, "height", **({"top": 1.0, "width": 0.3} if time > 1 else {}))
+
+    assert min(approach(see)[0]) > NEAREST
+
+
+def test_a_squat_target_is_followed_at_the_set_distance_once_its_shape_is_given():
+    distances, _ = approach(lambda t, d: person(d, "height", width=1.7), target_shape=1.0)
+    assert distances[-1] == pytest.approx(SETTINGS.distance, abs=0.05)
+
+
+@pytest.mark.parametrize("source", ["depth", "height"])
+@pytest.mark.parametrize(("distance", "max_speed"), [(3.0, 1.0), (3.0, 0.2), (1.35, 1.0)])
+def test_a_camera_that_faces_backwards_stops_it_for_good(source, distance, max_speed):
+    distances, orders = approach(
+        lambda t, d: person(d, source), distance, facing=-1, max_speed=max_speed
+    )
+    assert "backwards" in orders[-1].activity
+    assert orders[-1].final
+    assert abs(distances[-1] - distance) < 1
+
+
+@pytest.mark.parametrize(("walk", "max_speed"), [(0.5, 1.0), (1.0, 1.0), (0.8, 0.3)])
+def test_a_target_that_outruns_it_is_not_taken_for_that(walk, max_speed):
+    _, orders = approach(lambda t, d: person(d, "depth"), 1.5, walk=walk, max_speed=max_speed)
+    assert not orders[-1].final
+    assert np.mean([order.rates[0] for order in orders]) > 0.8 * min(walk, max_speed)
+
+
+@pytest.mark.parametrize("delay", [0.1, 0.4])
+@pytest.mark.parametrize(("left", "sight", "stops_at"), [(0, 0, 0.55), (0.3, 0.9, 1.0)])
+def test_it_brakes_for_an_obstacle_while_that_is_in_sight(left, sight, stops_at, delay):
+    def see(time, distance):
+        sighting, view = person(distance, "depth")
+        return sighting, view._replace(obstacles=np.array([(distance - 3, left, sight)]))
+
+    distances, orders = approach(see, 6, delay=delay)
+    assert min(distances) - 3 == pytest.approx(stops_at, abs=0.03)
+    assert orders[-1].activity == BLOCKED
+
+
+def at_speed(obstacles):
+    bench, far = Bench(SETTINGS, Follow), AHEAD._replace(distance=9.0)
+    assert bench.hold(1, far, View(obstacles=np.zeros((0, 3))))[-1].rates[0] == 1
+    return bench.show(far, View(obstacles=obstacles))
+
+
+@pytest.mark.parametrize(("left", "speed"), [(0, 0), (-0.3, 0), (0.4, 1), (math.nan, 1)])
+def test_a_sudden_obstacle_stops_it_at_once_if_it_is_in_the_corridor(left, speed):
+    assert at_speed(np.array([(0.5, left, 0)])).rates[0] == speed
+
+
+def test_it_does_not_drive_on_blind_when_the_depth_dies():
+    assert at_speed(None)[:2] == (STOP, DEPTH_SILENT)

@@ -1,12 +1,14 @@
 """The closed-loop simulation and the soak, in their short forms."""
 
+import math
 import subprocess
 
 import cv2
 import pytest
 
 from circulant_tracker_ros.guidance.control import FollowSettings
-from circulant_tracker_ros.simulation.world import World
+from circulant_tracker_ros.simulation.run import Scores
+from circulant_tracker_ros.simulation.scenes import corner
 
 
 def run(*arguments):
@@ -15,20 +17,35 @@ def run(*arguments):
     return result.stdout.splitlines()
 
 
+def simulate(scene, *options):
+    _scene, _seed, followed, *figures = run("simulate", "--scene", scene, *options)[1].split()
+    numbers = (math.inf if each == "-" else float(each.removesuffix("%")) for each in figures)
+    return Scores(followed == "yes", *numbers)
+
+
 def test_the_robot_follows_the_walker_past_the_pillar(ros, tmp_path):
     video = tmp_path / "run.mp4"
-    _seed, followed, *figures = run("simulate", "--video", str(video))[1].split()
-    nearest, clearance, hidden, off_centre, bearing_error, _, range_p95 = (
-        float(figure.removesuffix("%")) for figure in figures
-    )
-    assert followed == "yes"
-    assert hidden > 0.3
-    assert nearest > FollowSettings().distance / 2
-    assert clearance > 0.1
-    assert max(off_centre, bearing_error) < 3
-    assert range_p95 < 3
+    scores = simulate("corner", "--video", str(video))
+    assert scores.followed
+    assert scores.hidden > 0.3
+    assert scores.nearest > 0.75 * FollowSettings().distance
+    assert scores.clearance > 0
+    assert scores.bearing_error < 3
+    assert scores.range_error_p95 < 3
     frames = cv2.VideoCapture(str(video)).get(cv2.CAP_PROP_FRAME_COUNT)
-    assert frames == pytest.approx(World(0).steps, abs=3)
+    assert frames == pytest.approx(corner(0).steps, abs=3)
+
+
+def test_a_start_by_clicks_keeps_the_distance_by_a_known_height(ros):
+    scores = simulate("clicks", "--range-from", "height")
+    assert scores.followed
+    assert scores.nearest > 0.75 * FollowSettings().distance
+
+
+def test_the_head_keeps_the_walker_in_the_middle(ros):
+    scores = simulate("head")
+    assert scores.followed
+    assert scores.off_centre_max < 5
 
 
 def test_a_short_soak(ros):

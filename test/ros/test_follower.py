@@ -1,8 +1,10 @@
-"""The follower stops, whatever goes wrong. The tracker and the follower are real processes."""
+"""The wiring of the nodes that move a robot. They and the tracker are real processes.
+
+test/guidance holds every stop to its exact time. Here, each cause has to reach the supervisor.
+"""
 
 import signal
 import time
-from contextlib import contextmanager
 from itertools import pairwise
 from pathlib import Path
 
@@ -14,146 +16,190 @@ pytest.importorskip("circulant_tracker_ros.msg", reason="needs ROS 2: use script
 from circulant_tracker_ros.msg import TrackStatus
 from diagnostic_msgs.msg import DiagnosticArray
 from geometry_msgs.msg import Twist, TwistStamped
-from ros_rig import stamp_of
+from sensor_msgs.msg import CameraInfo, Image
+from std_msgs.msg import Float64MultiArray
 
 from circulant_tracker_ros import Box
 from circulant_tracker_ros.guidance.control import FollowSettings
-from circulant_tracker_ros.media.cdr import SECOND
+from circulant_tracker_ros.media.cdr import SECOND, serialize_image
 from circulant_tracker_ros.media.synthetic import paste, texture
 from circulant_tracker_ros.ros.client import node_command, running
 from circulant_tracker_ros.ros.dds import image_profile
 from circulant_tracker_ros.ros.messages import time_of
+from circulant_tracker_ros.ros.packing import pack_image
 
-BOX = Box(20, 40, 32, 40)  # to the left, so the robot turns for as long as it follows
+BOX = Box(20, 25, 32, 40)  # up and to the left, so a robot turns for as long as it follows
 IMAGE = texture(160, 120) // 2 + 48
 paste(IMAGE, texture(32, 40, seed=1, grain=4), BOX)
+INFO = CameraInfo(width=160, height=120, k=[120.0, 0, 79.5, 0, 120, 59.5, 0, 0, 1])
 DEFAULTS = FollowSettings()
-LIMIT = 0.3  # seconds from a cause to the zero
+# So that only the cause under test can stop a robot, however busy the machine is.
+PATIENT = {"timeout": 600.0, "max_age": 600.0, "resume_time": 600.0}
+STOP = 0.0, 0.0
 
 
 class Robot:
-    """A camera for the tracker, and a base for the follower."""
+    """A camera for the tracker, and the motors for the node `mover`."""
 
-    def __init__(self, rig, follower):
-        self.rig, self.follower, self.commands = rig, follower, []
-        rig.node.create_subscription(TwistStamped, "cmd_vel", self.commands.append, 1000)
+    def __init__(self, rig, mover, process, log):
+        self.rig, self.mover, self.process, self._log = rig, mover, process, log
+        self.commands, self._noise = [], np.random.default_rng(0)
+        rig.node.create_subscription(TwistStamped, "cmd_vel", self._on_twist, 1000)
+        rig.node.create_subscription(Float64MultiArray, "commands", self._on_rates, 1000)
+        self.info, self.depth = rig.speak("camera_info", CameraInfo), rig.speak("depth", Image)
         rig.connect()
 
-    def film(self, image=IMAGE, age=0):
-        self.rig.send(image, time.time_ns() - age * SECOND)
+    def _on_twist(self, message):
+        self.commands.append((message.twist.linear.x, message.twist.angular.z))
+
+    def _on_rates(self, message):
+        self.commands.append(tuple(message.data))
+
+    def picture(self):
+        return IMAGE + self._noise.integers(0, 3, IMAGE.shape, np.uint8)
+
+    def film(self, image=None, age=0):
+        self.rig.send(self.picture() if image is None else image, time.time_ns() - age * SECOND)
+
+    def until(self, what, holds, camera=None):
+        """Run the camera until the last command is as wanted."""
+
+        def done():
+            (camera or self.film)()
+            self.rig.spin(1 / 30)
+            return self.commands and holds(self.commands[-1])
+
+        self.commands.clear()
+        self.rig.wait(what, done)
 
     def drive_off(self, **settings):
-        """Return when the follower has just answered an image by turning."""
         rig = self.rig
-        assert rig.set_parameters("follower", **settings).successful
+        rig.enable(False, self.mover)
+        assert rig.set_parameters(self.mover, **PATIENT | settings).successful
         rig.stamp = time.time_ns()
         rig.insist(IMAGE)
-        assert rig.set_target(BOX).success
-        rig.enable_follower(True)
+        identity = rig.set_target(BOX).id
+        self.until("the new target", lambda _: rig.heard["status"][-1].id == identity, self._nudge)
+        rig.enable(True, self.mover)
+        self.until("the robot to turn", any)
 
-        def turning():
-            self.commands.clear()
-            self.film()
-            rig.spin(1 / 30)
-            return self.commands and self.commands[-1].twist.angular.z > 0
+    def _nudge(self):
+        self.commands.append(STOP)  # a disabled node sends none
+        self.film()
 
-        rig.wait("the robot to turn", turning)
+    def assert_stops(self, says, camera=None):
+        start = len(self._log.read_text())
+        self.until(says, lambda last: last == STOP and says in self.log(start), camera)
 
-    def seconds_to_stop(self, cause, camera):
-        """By the follower's own stamps, to the zero after which it never moves again."""
-        began = time.time_ns()
-        cause()
-
-        def at_rest():
-            return self.commands[-1].twist == Twist()
-
-        while time.time_ns() < began + 2 * LIMIT * SECOND or not at_rest():
-            assert time.time_ns() < began + 20 * SECOND, "the robot drives on"
-            camera()
-            self.rig.spin(1 / 30)
-        last = max(index for index, each in enumerate(self.commands) if each.twist != Twist())
-        return (stamp_of(self.commands[last + 1]) - began) / SECOND
+    def log(self, start=0):
+        return self._log.read_text()[start:]
 
 
 @pytest.fixture
-def robots(start, namespace):
-    """A function that gives a new robot for the length of a block."""
-
-    @contextmanager
-    def robot():
-        with running(node_command("follower", namespace, {"stamped": True})) as follower:
-            # With the stock profile, since a killed process leaves its shared memory behind.
-            stock = [f"--unset={name}" for name in image_profile({})]
-            rig = start(["env", *stock, *node_command("tracker", namespace, {})])
-            yield Robot(rig, follower)
-            rig.stop()
-
-    return robot
+def robot(request, start, namespace, tmp_path):
+    mover, path = getattr(request, "param", "follower"), tmp_path / "mover.log"
+    command = node_command(mover, namespace, {"stamped": True} if mover == "follower" else {})
+    with path.open("wb") as log, running(command, log) as process:
+        # With the stock profile, since a killed process leaves its shared memory behind.
+        stock = [f"--unset={name}" for name in image_profile({})]
+        rig = start(["env", *stock, *node_command("tracker", namespace, {})])
+        yield Robot(rig, mover, process, path)
+    assert "Traceback" not in path.read_text()
 
 
-def assert_in_time(name, attempt):
-    """Every attempt must end at rest. A busy machine can hold any process up, so it has four to
-    be on time; a zero that came before its cause proves nothing."""
-    delays = []
-    while not any(0 < delay < LIMIT for delay in delays):
-        assert len(delays) < 4, f"{name}: zero came after {delays} s"
-        delays.append(attempt())
-    print(f"{name}: zero after", *(f"{delay:.3f} s" for delay in delays))
+both = pytest.mark.parametrize("robot", ["follower", "pan_tilt"], indirect=True)
 
 
-def nothing():
-    pass
+@both
+def test_each_fault_of_the_target_or_the_camera_stops_it(robot):
+    rig = robot.rig
+    robot.drive_off()
+    assert "enabled, with min_confidence 0.5, timeout 600.0" in robot.log()
+    robot.assert_stops("the target is lost", lambda: robot.film(robot.picture() // 64))
+    robot.drive_off()
+    robot.assert_stops("the picture is frozen", lambda: robot.film(IMAGE))
+    robot.until("the robot to go on", any)
+    robot.assert_stops("the images are stale", lambda: robot.film(age=1000))
+
+    second = rig.speak("image", Image)
+
+    def two_cameras():
+        robot.film()
+        rig.spin(1 / 60)
+        second.publish(serialize_image(robot.picture(), time.time_ns(), "optical"))
+
+    robot.assert_stops("two cameras", two_cameras)
+    rig.node.destroy_publisher(second)
+    robot.until("the robot to go on", any)
+
+    rig.clear_target()
+    rig.set_target(BOX)
+    rig.wait("the hold", lambda: robot.film() or rig.spin(0.03) or "enabled again" in robot.log())
+    robot.until("a command", lambda last: last == STOP)
+    rig.enable(True, robot.mover)
+    robot.until("the robot to go on", any)
+
+    rig.enable(False, robot.mover)
+    rig.wait("a zero", lambda: robot.commands[-1] == STOP)
+
+    def is_silent():
+        robot.commands.clear()
+        robot.film()
+        return not rig.spin(0.5, lambda: robot.commands)
+
+    rig.wait("silence, so that a joystick can take over", is_silent)
 
 
-def test_zero_when_the_target_or_the_input_fails_and_when_disabled(robots):
-    with robots() as robot:
-        rig = robot.rig
+@both
+def test_zero_when_the_tracker_dies(robot):
+    robot.drive_off(timeout=2.0)
+    robot.rig.process.kill()
+    deadline = time.monotonic() + 30
+    while robot.commands[-1] != STOP:
+        assert time.monotonic() < deadline, "the robot drives on"
+        robot.rig.spin(0.05)
 
-        def check(name, cause=nothing, camera=robot.film, timeout=600.0):
-            # Without its watchdog, unless that is under test, only the cause can stop the robot.
-            def attempt():
-                max_age = DEFAULTS.max_age if name == "stale" else 600.0
-                confidence = DEFAULTS.min_confidence
-                robot.drive_off(timeout=timeout, max_age=max_age, min_confidence=confidence)
-                return robot.seconds_to_stop(cause, camera)
 
-            assert_in_time(name, attempt)
+@pytest.mark.parametrize(
+    ("robot", "number"),
+    [
+        ("follower", signal.SIGINT),
+        ("follower", signal.SIGTSTP),
+        ("pan_tilt", signal.SIGTERM),
+    ],
+    indirect=["robot"],
+)
+def test_zero_on_a_signal(robot, number):
+    robot.drive_off()
+    robot.process.send_signal(number)
+    assert robot.process.wait(30) == 0
+    robot.rig.wait("a zero", lambda: robot.commands[-1] == STOP)
 
-        check("lost", camera=lambda: robot.film(np.zeros_like(IMAGE)))
-        check("doubtful", lambda: rig.set_parameters("follower", min_confidence=1.0))
-        check("cleared", rig.clear_target)
-        check("stale", camera=lambda: robot.film(age=1))
-        check("silent camera", camera=nothing, timeout=DEFAULTS.timeout)
-        check("frozen camera", camera=lambda: rig.send(IMAGE, rig.stamp), timeout=DEFAULTS.timeout)
-        check("disabled", lambda: rig.enable_follower(False))
 
-        def is_silent():
-            robot.commands.clear()
+@pytest.mark.parametrize("robot", ["pan_tilt"], indirect=True)
+def test_the_head_pans_left_and_tilts_up_unless_inverted(robot):
+    robot.drive_off()
+    robot.until("both rates", lambda rates: min(rates) > 0)
+    assert robot.rig.set_parameters("pan_tilt", invert_pan=True, invert_tilt=True).successful
+    robot.until("both inverted", lambda rates: max(rates) < 0)
+
+
+def test_depth_stops_it_for_an_obstacle_and_when_it_dies(robot):
+    def camera(obstacle=None, depth=True):
+        def film():
+            depths = np.full((120, 160), 4000, "<u2")
+            depths[70:, 70:100] = obstacle or 4000
+            robot.info.publish(INFO)
+            if depth:
+                robot.depth.publish(pack_image(depths, "16UC1", time.time_ns()))
             robot.film()
-            return not rig.spin(0.5, lambda: robot.commands)
 
-        rig.wait("silence, so that a joystick can take over", is_silent)
+        return film
 
-
-def test_zero_when_the_tracker_dies(robots):
-    def attempt():
-        with robots() as robot:
-            robot.drive_off()
-            return robot.seconds_to_stop(robot.rig.process.kill, robot.film)
-
-    assert_in_time("tracker killed", attempt)
-
-
-@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM, signal.SIGTSTP])
-def test_zero_on_a_signal(robots, number):
-    def attempt():
-        with robots() as robot:
-            robot.drive_off(timeout=600.0, max_age=600.0)
-            seconds = robot.seconds_to_stop(lambda: robot.follower.send_signal(number), robot.film)
-            assert robot.follower.wait(30) == 0
-            return seconds
-
-    assert_in_time(number.name, attempt)
+    robot.drive_off()
+    for says, fault in ("in the way", camera(500)), ("depth images have", camera(depth=False)):
+        robot.until("speed", lambda command: command[0] > 0.3, camera())
+        robot.until(says, lambda command, says=says: command[0] == 0 and says in robot.log(), fault)
 
 
 def test_it_starts_disabled_and_keeps_to_its_limits(start, namespace):
@@ -167,7 +213,7 @@ def test_it_starts_disabled_and_keeps_to_its_limits(start, namespace):
 
     rig.listen("/diagnostics", DiagnosticArray)
     reports = rig.heard["/diagnostics"]
-    rig.enable_follower(True)
+    rig.enable(True)
     rig.wait("a report", lambda: any("no base" in each.status[0].message for each in reports))
     assert rig.stop() == 0
 
@@ -175,7 +221,7 @@ def test_it_starts_disabled_and_keeps_to_its_limits(start, namespace):
     twists, tracker = [], rig.speak("tracker/status", TrackStatus)
     rig.node.create_subscription(Twist, "cmd_vel", twists.append, 1000)
     box = {"x": 300.0, "width": 20.0, "height": 50.0, "image_width": 320, "image_height": 240}
-    status = TrackStatus(state="tracking", confidence=0.9, bearing=-0.7, range=9.0, **box)
+    status = TrackStatus(id="one", state="tracking", confidence=0.9, bearing=-0.7, range=9.0, **box)
 
     def send():
         rig.stamp += SECOND // 20
@@ -193,7 +239,7 @@ def test_it_starts_disabled_and_keeps_to_its_limits(start, namespace):
     rig.wait("the follower", tracker.get_subscription_count)
     send()
     assert not rig.spin(0.5, lambda: twists)
-    rig.enable_follower(True)
+    rig.enable(True)
     commands = [answer() for _ in range(12)]
     assert (commands[0], commands[-1]) == ((0, 0), (0.5, -DEFAULTS.max_turn))
     steps = np.abs([np.subtract(*pair) for pair in pairwise(commands)]).max(axis=0)
@@ -201,6 +247,8 @@ def test_it_starts_disabled_and_keeps_to_its_limits(start, namespace):
     status.range = 30.0  # the background
     assert answer() == (0, 0)
     status.id = "another"
-    assert answer() != (0, 0)
+    assert answer() == (0, 0)
+    rig.enable(True)
+    assert [answer(), answer()][1] != (0, 0)
     status.confidence = 0.4
     assert answer() == (0, 0)

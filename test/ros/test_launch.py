@@ -12,6 +12,7 @@ pytest.importorskip("launch_ros", reason="launch_ros comes with a full ROS insta
 from geometry_msgs.msg import Point, TwistStamped
 from ros_rig import box_of
 from sensor_msgs.msg import CameraInfo
+from std_msgs.msg import Float64MultiArray
 
 from circulant_tracker_ros.backends import DEFAULT_BACKEND
 from circulant_tracker_ros.media.bags import write_bag
@@ -63,10 +64,10 @@ def test_follow(start, namespace):
     )
     for x, y in (BOX.edges[:2], BOX.edges[2:]):
         click.publish(Point(x=x, y=y))
-    rig.enable_follower(True)
+    rig.enable(True)
 
     def at_top_speed():
-        rig.play(IMAGE, time.time_ns())
+        rig.play(IMAGE + np.uint8(len(rig.heard["status"]) % 2), time.time_ns())
         return twists and twists[-1].twist.linear.x == 0.25
 
     rig.wait("top speed", at_top_speed)
@@ -74,6 +75,21 @@ def test_follow(start, namespace):
     assert rig.spin(10, lambda: twists[-1].twist.linear.x == 0)
     assert rig.log.count("finished cleanly") == 2
     assert "no parameter" not in rig.log
+
+
+def test_pan_tilt(start, namespace):
+    given = {"box": "20,100,48,60", "commands": "head/commands", "max_pan_rate": 0.25}
+    rig, rates = start(launch("pan_tilt.launch.py", namespace=namespace, **given)), []
+    rig.node.create_subscription(Float64MultiArray, "head/commands", rates.append, 1000)
+    rig.plug()
+    rig.insist(IMAGE)
+    rig.enable(True, "pan_tilt")
+
+    def at_top_rate():
+        rig.play(IMAGE + np.uint8(len(rig.heard["status"]) % 2), time.time_ns())
+        return rates and rates[-1].data[0] == 0.25
+
+    rig.wait("the top rate", at_top_rate)
 
 
 def test_replay(ros, namespace, tmp_path):

@@ -93,6 +93,34 @@ def test_a_known_height_with_a_rectified_image_and_a_latched_calibration(start):
     assert status.range == pytest.approx(ahead * math.hypot(160 - x, 120 - y, 150) / 150)
 
 
+@pytest.mark.parametrize("factor", [6, 0.5], ids=["too large", "binned"])
+def test_a_calibration_that_does_not_fit_gives_no_bearing_and_says_why(start, factor):
+    rig = start(backend="csk")
+    info = rig.speak("camera_info", CameraInfo)
+    rig.connect()
+    rig.set_target(BOX)
+    info.publish(CameraInfo(width=320, height=240, k=[*np.multiply(K[:6], factor), 0, 0, 1]))
+    assert math.isnan(
+        rig.play_until(IMAGE, lambda _: "does not fit its 320x240" in rig.log).bearing
+    )
+
+
+def test_a_dead_depth_stream_is_not_used_though_all_stamps_are_zero(start):
+    rig = start(backend="csk")
+    info, depth = rig.speak("camera_info", CameraInfo), rig.speak("depth", Image)
+    rig.connect()
+    rig.set_target(BOX)
+    info.publish(INFO)
+
+    def ranged():
+        depth.publish(pack_image(depth_image(2000, 6000, "<u2"), "16UC1", 0))
+        return rig.play(IMAGE, 0).range > 0
+
+    rig.wait("a range", ranged)
+    rig.spin(0.5)
+    assert math.isnan(rig.play(IMAGE, 0).range)
+
+
 @pytest.mark.parametrize(
     ("shape", "encoding", "age", "frame_id", "cause"),
     [
@@ -100,6 +128,7 @@ def test_a_known_height_with_a_rectified_image_and_a_latched_calibration(start):
         ((240, 424), "16UC1", 0, "optical", "424x240 depth cannot be aligned"),
         ((240, 320), "16UC1", 0, "infrared", "set depth_frame:=infrared"),
         ((240, 320), "mono8", 0, "optical", "depth is 16UC1 or 32FC1"),
+        ((240, 320), "32FC1", 0, "optical", "no depth camera gives 2000 m"),
     ],
 )
 def test_depth_that_does_not_fit_gives_no_range_and_says_why(
@@ -111,10 +140,12 @@ def test_depth_that_does_not_fit_gives_no_range_and_says_why(
     rig.connect()
     rig.set_target(BOX)
 
+    kind = "<f4" if encoding == "32FC1" else "<u2"
+
     def complained(status):
         assert math.isnan(status.range)
         info.publish(INFO)
-        values, stamp = np.full(shape, 2000, "<u2"), rig.stamp - age * 10**9
+        values, stamp = np.full(shape, 2000, kind), rig.stamp - age * 10**9
         depth.publish(pack_image(values, encoding, stamp, frame_id))
         return cause in rig.log and status.bearing > 0
 

@@ -1,0 +1,43 @@
+"""Whether a stream of images is one live camera's."""
+
+from __future__ import annotations
+
+import math
+from collections import deque
+from collections.abc import Hashable
+
+import numpy as np
+
+from ..arrays import Array
+
+SAMPLES = 8191  # bytes of an image; a prime, so that they do not line up in one column
+SWITCHES, WITHIN = 2, 1.5  # so many changes of sender in so many seconds; a restart makes one
+
+
+class Feed:
+    def __init__(self) -> None:
+        self.repeated = False  # the last image had the pixels of the one before
+        self._sample = b""
+        self._sender: Hashable = None
+        self._number = 0
+        self._switches = deque([-math.inf] * SWITCHES, SWITCHES)
+        self._now = 0.0
+
+    @property
+    def mixed(self) -> bool:
+        return self._now - self._switches[0] < WITHIN
+
+    def add_pixels(self, data: Array) -> None:
+        places = np.linspace(0, len(data) - 1, min(SAMPLES, len(data))).astype(int)
+        earlier, self._sample = self._sample, data[places].tobytes()
+        self.repeated = earlier == self._sample
+
+    def add_sender(self, sender: Hashable, number: int | None, publishers: int, now: float) -> None:
+        """`sender` is what an image says of its camera, and `number` its publisher's count.
+
+        Where the middleware gives no count, a second publisher cannot be cleared of blame.
+        """
+        uncounted = publishers > 1 and (number is None or number <= self._number)
+        if uncounted or (self._sender is not None and sender != self._sender):
+            self._switches.append(now)
+        self._sender, self._number, self._now = sender, number or 0, now

@@ -1,0 +1,44 @@
+"""The tracker's topic `~/view`: what a node that moves a robot must know besides the target."""
+
+from __future__ import annotations
+
+import math
+import time
+
+from rclpy.node import Node
+
+from circulant_tracker_ros.msg import ViewStatus
+
+from ..guidance.feed import Feed
+from ..media.cdr import ImageMessage
+from ..media.frame import Frame
+from .camera import Camera
+from .locator import Locator, Place
+from .messages import fill_header
+from .wiring import quiet_publisher
+
+
+class ViewOutput:
+    """It costs nothing while nobody subscribes."""
+
+    def __init__(self, node: Node, camera: Camera, locator: Locator) -> None:
+        self._publisher = quiet_publisher(node, ViewStatus, "~/view", 10)
+        self._camera, self._locator, self._feed = camera, locator, Feed()
+
+    def publish(self, image: ImageMessage, frame: Frame, place: Place | None) -> None:
+        if not self._publisher.get_subscription_count():
+            return
+        feed, camera = self._feed, self._camera
+        feed.add_pixels(image.fields.data)
+        sender = image.frame_id, frame.width, frame.height
+        feed.add_sender(sender, camera.sequence, camera.publishers, time.monotonic())
+        view = ViewStatus(repeated=feed.repeated, mixed=feed.mixed, feet=math.nan)
+        fill_header(view.header, image)
+        if place is not None:
+            view.range_from_height, view.feet = place.from_height, place.feet.y
+        if (obstacles := self._locator.obstacles(image, frame)) is not None:
+            view.has_depth = True
+            columns = view.obstacle_ahead, view.obstacle_left, view.obstacle_sight
+            for column, values in zip(columns, obstacles.T.tolist(), strict=True):
+                column.extend(values)
+        self._publisher.publish(view)
