@@ -22,7 +22,7 @@ class Bench:
     def show(self, sighting, view=PLAIN):
         self.now += 1 / self.hz
         self.supervisor.view = view
-        return self.supervisor.see(sighting._replace(stamp=self.now), self.now)
+        return self.supervisor.see(sighting._replace(stamp=self.now - sighting.age), self.now)
 
     def hold(self, seconds, sighting, view=PLAIN):
         return [self.show(sighting, view) for _ in range(round(seconds * self.hz))]

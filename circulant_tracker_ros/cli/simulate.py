@@ -124,6 +124,6 @@ def _row(*values: object) -> str:
 def _summary(scene: str, results: list[Scores]) -> str:
     """The worst of the distances and of the largest angles, and the median of the rest."""
     followed, *columns = zip(*results, strict=True)
-    ways = min, min, max, median, median, max, median, median
+    ways: Any = min, min, max, median, median, max, median, median
     figures = (way(column) for way, column in zip(ways, columns, strict=True))
     return _row(scene, "all", f"{sum(followed)}/{len(followed)}", *figures)

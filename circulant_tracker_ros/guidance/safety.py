@@ -84,6 +84,13 @@ class Supervisor(Generic[S]):
         self.view = View()
         self._begin(0.0)
 
+    def _begin(self, now: float) -> None:
+        self._law, self._target = self._new_law(), ""
+        self._heard, self._stamp, self._clock = now, 0.0, 0.0
+        self._least_age = math.inf
+        self._unfollowed = self._frozen = 0.0  # s
+        self._side, self._turned = 0, 0.0  # by which the target may have left, and rad since
+
     @property
     def enabled(self) -> bool:
         return self.order.activity != DISABLED
@@ -112,31 +119,25 @@ class Supervisor(Generic[S]):
         if not self.enabled or (repeated and sighting.state != "idle"):
             return None
         # The stamps' pace is the robot's, in a simulator too. Some cameras leave them at zero.
-        paced = 0 < self._stamp < sighting.stamp
-        seconds = sighting.stamp - self._stamp if paced else now - self._heard
-        if self.order.activity == SILENT:
-            seconds = max(seconds, now - self._heard)
-        self._heard, self._stamp = now, sighting.stamp
+        waited = now - self._heard
+        step = sighting.stamp - self._stamp if 0 < self._stamp < sighting.stamp else waited
+        # How long a loss has lasted goes by the node's clock, which a wrong stamp cannot move.
+        clock = sighting.stamp + sighting.age
+        if self._target:
+            self._unfollowed += max(clock - self._clock, 0.0) if clock and self._clock else waited
+        self._heard, self._stamp, self._clock = now, sighting.stamp, clock
         if not self.order.final:
-            self.order = self._decide(sighting, seconds)
+            self.order = self._decide(sighting, min(step, LONGEST_STEP))
         return self.order
 
-    def _begin(self, now: float) -> None:
-        self._law, self._target = self._new_law(), ""
-        self._heard, self._stamp = now, 0.0
-        self._least_age = math.inf
-        self._unfollowed = self._frozen = 0.0  # s
-        self._side, self._turned = 0, 0.0  # by which the target may have left, and rad since
-
-    def _decide(self, sighting: Sighting, seconds: float) -> Order:
+    def _decide(self, sighting: Sighting, step: float) -> Order:
         if self._target and sighting.target != self._target:
             return hold("the target has changed" if sighting.target else "the target was cleared")
-        self._unfollowed += seconds if self._target else 0.0
         self._target = sighting.target
         if self._unfollowed > self.settings.resume_time + LONGEST_STEP:
             return hold(f"it could not follow for over {self.settings.resume_time:g} s")
-        resting = self.order.activity in (WAITING, SILENT)
-        step = 0.0 if resting else min(seconds, LONGEST_STEP)
+        if self.order.activity in (WAITING, SILENT):
+            step = 0.0
         if fault := self._camera_fault(sighting, step) or _malformed(sighting):
             self._side = 0
             return stop(fault)

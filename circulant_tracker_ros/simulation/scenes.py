@@ -34,9 +34,9 @@ class _Script:
     def stranger(self, start: Pose) -> Thing:
         return Thing("walker", start, outfit=int(self.random.integers(1, OUTFITS)))
 
-    def world(self, *others: Thing, **options: bool) -> World:
+    def world(self, *others: Thing, head: bool = False, clicks: bool = False) -> World:
         self.target.walk(3.0)
-        return World(self.seed, self.target, others, **options)
+        return World(self.seed, self.target, others, head, clicks)
 
 
 def corner(seed: int) -> World:

@@ -40,7 +40,7 @@ def stopped(orders):
         ({"confidence": math.nan}, "doubtful"),
         ({"age": 0.6}, "stale"),
         ({"age": -100.0}, "another clock"),
-        ({"age": math.nan}, "another clock"),
+        ({"age": 90.0}, "another clock"),
         ({"box": Box(math.nan, 0, 0.1, 0.1)}, "no box"),
         ({"box": Box(0, 0, 0, 0.5)}, "no box"),
         ({"box": Box(0, 0, 0.2, math.inf)}, "no box"),
@@ -66,7 +66,7 @@ def test_the_watchdog_stops_it_after_the_timeout(moving, repeats):
     bench = moving()
     supervisor, now = bench.supervisor, bench.now
     if repeats:
-        assert supervisor.see(ASIDE._replace(stamp=now), now + 0.15) is None
+        assert supervisor.see(ASIDE._replace(stamp=now - ASIDE.age), now + 0.15) is None
     assert supervisor.watch(now + 0.199) is None
     assert supervisor.watch(now + 0.201)[:2] == (STOP, SILENT)
 
@@ -182,7 +182,6 @@ sightings = st.builds(
     bearing=odd,
     elevation=odd,
     distance=odd | st.floats(0, 1e3),
-    age=st.floats(-0.1, 0.5),
 )
 
 
@@ -194,11 +193,11 @@ sightings = st.builds(
     ],
     ids=["base", "head"],
 )
-@given(st.lists(st.tuples(sightings, st.floats(0.2, 100)), min_size=10))
-def test_no_sightings_take_it_past_its_limits(settings, law, low, high, changes, steps):
+@given(st.lists(st.tuples(sightings, st.floats(0.2, 100)), min_size=10), st.floats(-0.1, 1))
+def test_no_sightings_take_it_past_its_limits(settings, law, low, high, changes, steps, age):
     bench, before = Bench(settings, law), STOP
     for sighting, bench.hz in steps:
-        rates = bench.show(sighting).rates
+        rates = bench.show(sighting._replace(age=age)).rates
         for axis, rate in enumerate(rates):
             assert low[axis] <= rate <= high[axis]
             assert rate == 0 or abs(rate - before[axis]) <= changes[axis] / bench.hz + 1e-9
