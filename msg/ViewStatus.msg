@@ -1,7 +1,7 @@
 # What one image shows besides the target, for a node that moves a robot by it.
 
 std_msgs/Header header  # the image's
-bool repeated           # its pixels are those of the image before
+bool repeated           # its pixels are those of an image just before
 bool mixed              # the images come from more than one camera
 
 bool range_from_height  # the TrackStatus's range is from target_height, and not from depth

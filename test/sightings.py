@@ -21,7 +21,7 @@ class Bench:
 
     def show(self, sighting, view=PLAIN):
         self.now += 1 / self.hz
-        self.supervisor.view = view
+        self.supervisor.show(view)
         return self.supervisor.see(sighting._replace(stamp=self.now - sighting.age), self.now)
 
     def hold(self, seconds, sighting, view=PLAIN):

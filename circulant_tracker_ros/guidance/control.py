@@ -16,7 +16,7 @@ REACTION = 0.2  # s from a command to its effect on the wheels
 USUAL_DELAY = 0.4  # s around the whole loop, up to which the gains hold in full
 LOOK_TURN = 1.0  # rad/s; a faster turn blurs the picture
 BLOCKED = "following, but something is in the way"
-DEPTH_SILENT = "following on the spot: the depth images have stopped"
+DEPTH_SILENT = "following on the spot: the depth images have stopped, or are empty"
 
 
 @dataclass(frozen=True)
@@ -43,7 +43,6 @@ class Follow:
 
     def __init__(self) -> None:
         self._gauge, self._facing = Gauge(), Facing()
-        self._had_depth = False
 
     def steer(
         self,
@@ -65,11 +64,10 @@ class Follow:
         speed, turn = steer(settings, sighting, distance, before, seconds)
         if self._facing.pausing:
             return Order((0.0, turn), "pausing, to see whether the target moves away by itself")
+        if view.blind:
+            return Order((min(speed, 0.0), turn), DEPTH_SILENT)
         if view.obstacles is None:
-            if self._had_depth:
-                return Order((min(speed, 0.0), turn), DEPTH_SILENT)
             return Order((speed, turn), FOLLOWING)
-        self._had_depth = True
         clearance = min(settings.clearance, settings.distance)
         way = free_way(view.obstacles, settings.robot_width, clearance)
         limit = stopping_speed(settings, way, sighting.age)

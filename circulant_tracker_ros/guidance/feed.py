@@ -11,13 +11,14 @@ import numpy as np
 from ..arrays import Array
 
 SAMPLES = 8191  # bytes of an image; a prime, so that they do not line up in one column
+BUFFERS = 8  # a frozen driver may go round so many
 SWITCHES, WITHIN = 2, 1.5  # so many changes of sender in so many seconds; a restart makes one
 
 
 class Feed:
     def __init__(self) -> None:
-        self.repeated = False  # the last image had the pixels of the one before
-        self._sample = b""
+        self.repeated = False  # the last image had the pixels of one just before
+        self._samples: deque[bytes] = deque(maxlen=BUFFERS)
         self._sender: Hashable = None
         self._number = 0
         self._switches = deque([-math.inf] * SWITCHES, SWITCHES)
@@ -29,8 +30,8 @@ class Feed:
 
     def add_pixels(self, data: Array) -> None:
         places = np.linspace(0, len(data) - 1, min(SAMPLES, len(data))).astype(int)
-        earlier, self._sample = self._sample, data[places].tobytes()
-        self.repeated = earlier == self._sample
+        self.repeated = (sample := data[places].tobytes()) in self._samples
+        self._samples.append(sample)
 
     def add_sender(self, sender: Hashable, number: int | None, publishers: int, now: float) -> None:
         """`sender` is what an image says of its camera, and `number` its publisher's count.

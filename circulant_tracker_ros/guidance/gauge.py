@@ -1,9 +1,10 @@
-"""How far off the target is, by every sign together: no one number can draw the robot nearer."""
+"""How far off the target is, by several signs, so that one wrong number is overruled."""
 
 from __future__ import annotations
 
 import math
 from collections.abc import Sequence
+from statistics import median_low
 
 import numpy as np
 
@@ -12,10 +13,24 @@ from .sighting import RIM, Sighting, View
 LEEWAY = 1.2  # how much farther than its looks say a measured range may put the target
 MOST_GROWTH = 2.0  # a person who turns or stands up grows by less
 FARTHEST = 4.0  # set distances; a box that seems farther off has more likely collapsed
+FIRST_SIGHTINGS = 15
 MIN_DROP = 0.05  # feet that are nearer than this to the optical axis say nothing
 # A box is the whole of a standing person up to the first width for its height. From the second, it
 # is taken for a part of one, whose whole would have the third.
 STANDING, PART, SLENDER = 0.42, 0.52, 0.28
+
+
+class _First:
+    """The median of the first few values, so that one bad sighting does not last."""
+
+    def __init__(self) -> None:
+        self._values: list[float] = []
+        self.value = math.nan
+
+    def add(self, value: float) -> None:
+        if len(self._values) < FIRST_SIGHTINGS and value > 0:
+            self._values.append(value)
+            self.value = median_low(self._values)
 
 
 class Gauge:
@@ -26,9 +41,9 @@ class Gauge:
     """
 
     def __init__(self) -> None:
-        self._first = [math.nan] * 3  # by width, height and feet; set by a range, on a whole box
+        # By width, height and feet, from sightings with a range; and the true size of the box.
+        self._first, self._bulk = [_First() for _ in range(3)], _First()
         self._last: list[float] = []  # the same, to bridge images without a range
-        self._bulk = math.nan
 
     def distance(self, sighting: Sighting, view: View, kept: float, shape: float) -> float:
         """Raises ValueError for a sighting that the signs together rule out.
@@ -41,23 +56,21 @@ class Gauge:
         sizes = sighting.box.width, sighting.box.height, feet
         if not 0 < measured < math.inf:
             return self._bridged(sizes, kept)
-        bulk = measured * sighting.box.side
-        if bulk > MOST_GROWTH * self._bulk:
+        self._bulk.add(bulk := measured * sighting.box.side)
+        if bulk > MOST_GROWTH * self._bulk.value:
             raise ValueError(
                 "what is in the box is too far off for its size to be the target; pick it again"
             )
-        self._bulk = self._bulk if self._bulk > 0 else bulk
         if view.range_from_height:
             measured *= _whole_share(sighting, shape)
         whole = left > RIM and right < 1 - RIM, top > RIM and footed, footed
-        for index, size in enumerate(sizes):
-            if whole[index] and math.isnan(self._first[index]):
-                self._first[index] = LEEWAY * measured * size
-        # It takes two signs to overrule a range, since one alone changes when the target turns.
-        # But a range from its height is fooled with its size, and then its feet alone can.
-        bounds = _distances(self._first, sizes)[:2][-1:]
-        if view.range_from_height:
-            bounds += _distances(self._first[2:], sizes[2:])
+        for first, size, is_whole in zip(self._first, sizes, whole, strict=True):
+            if is_whole:
+                first.add(LEEWAY * measured * size)
+        # It takes two signs to overrule depth, since one alone changes when the target turns. But a
+        # range from its height is only one of the signs, and so any other can.
+        signs = _distances([first.value for first in self._first], sizes)
+        bounds = signs if view.range_from_height else signs[:2][-1:]
         measured = min([measured, *bounds])
         self._last = _constants(measured, sizes)
         return measured

@@ -38,9 +38,14 @@ class Scanner:
         self._rays = np.column_stack((lens.rays(places, size), np.ones(len(places))))
         self._down, self._height = np.array((0.0, 1.0, 0.0)), math.inf  # the floor, once seen
 
-    def scan(self, depths: Array, metres_per_unit: float) -> Array:
-        """The nearest obstacle in each column that has one, as `View.obstacles` has them."""
+    def scan(self, depths: Array, metres_per_unit: float) -> Array | None:
+        """The nearest obstacle in each column that has one, as `View.obstacles` has them.
+
+        None for an empty image, as of a sensor that is covered.
+        """
         metres = depths[self._rows[:, np.newaxis], self._columns].ravel() * metres_per_unit
+        if np.mean(metres > 0) < FLOOR_SHARE:
+            return None
         known = (metres > 0) & (metres < FARTHEST)
         points = self._rays * np.where(known, metres, 0)[:, np.newaxis]
         # Up the image, a floor recedes and a wall does not.

@@ -10,6 +10,8 @@ from ..settings import Settings, setting
 from .sighting import RIM, Sighting, View
 
 FROZEN = 0.15  # s of one picture while the robot is told to move
+MOVING = 0.02  # m/s or rad/s: less may not change a picture
+VIEWLESS = 6  # sightings for which one view may stand
 LAG = 0.25  # s by which images may fall behind the freshest
 TRANSPORT = 0.15  # s of true delay that are allowed beside an offset in the stamps
 LEAVING = 3 * RIM  # a target that is lost this near a side has left by it
@@ -49,6 +51,10 @@ class Order(NamedTuple):
     activity: str  # in words, for the log
     final: bool = False  # only enabling it again lifts this stop
 
+    @property
+    def refused(self) -> bool:
+        return self.activity.startswith("stopped")
+
 
 def stop(reason: str) -> Order:
     return Order(STOP, f"stopped: {reason}")
@@ -81,7 +87,7 @@ class Supervisor(Generic[S]):
     def __init__(self, settings: S, law: type[Law[S]]) -> None:
         self.settings, self._new_law = settings, law
         self.order = Order(STOP, DISABLED)
-        self.view = View()
+        self._view, self._viewless = View(), -math.inf  # and how many sightings have come since
         self._begin(0.0)
 
     def _begin(self, now: float) -> None:
@@ -96,13 +102,19 @@ class Supervisor(Generic[S]):
         return self.order.activity != DISABLED
 
     def enable(self, now: float) -> None:
-        if not self.enabled or self.order.final:
+        """Begin afresh, unless it is following."""
+        if not self.enabled or self.order.refused:
             self.order = Order(STOP, WAITING)
             self._begin(now)
 
     def disable(self) -> Order:
         self.order = Order(STOP, DISABLED)
         return self.order
+
+    def show(self, view: View) -> None:
+        """Take the rest of the view, for the sightings that come next."""
+        had_depth = self._view.blind or self._view.obstacles is not None
+        self._view, self._viewless = view._replace(blind=had_depth and view.obstacles is None), 0
 
     def watch(self, now: float) -> Order | None:
         """Call this often: it gives the zeros when no image comes."""
@@ -133,7 +145,8 @@ class Supervisor(Generic[S]):
     def _decide(self, sighting: Sighting, step: float) -> Order:
         if self._target and sighting.target != self._target:
             return hold("the target has changed" if sighting.target else "the target was cleared")
-        self._target = sighting.target
+        if sighting.state == "tracking":
+            self._target = sighting.target
         if self._unfollowed > self.settings.resume_time + LONGEST_STEP:
             return hold(f"it could not follow for over {self.settings.resume_time:g} s")
         if self.order.activity in (WAITING, SILENT):
@@ -146,21 +159,27 @@ class Supervisor(Generic[S]):
         if not sighting.confidence >= self.settings.min_confidence:
             self._side = self._side and _side(sighting)
             return stop("the target is doubtful")
-        self._unfollowed, self._side, self._turned = 0.0, _side(sighting), 0.0
         if not self.settings.max_age:
             sighting = sighting._replace(age=0.0)
-        order = self._law.steer(self.settings, sighting, self.view, self.order.rates, step)
+        order = self._law.steer(self.settings, sighting, self._view, self.order.rates, step)
+        if order.refused:
+            self._side = 0
+            return order
+        self._unfollowed, self._side, self._turned = 0.0, _side(sighting), 0.0
         if order.activity == FOLLOWING and sighting.age > self.settings.max_age:
             return order._replace(activity=f"following slowly: {_aged(self._least_age)}")
         return order
 
     def _camera_fault(self, sighting: Sighting, step: float) -> str | None:
-        settings, view, age = self.settings, self.view, sighting.age
+        settings, view, age = self.settings, self._view, sighting.age
         if not view.repeated:
             self._frozen = 0.0
-        elif self.order.rates != STOP:
+        elif max(map(abs, self.order.rates)) > MOVING:
             self._frozen += step
         self._least_age = min(self._least_age, abs(age))
+        self._viewless += 1
+        if self._viewless > VIEWLESS:
+            return "the tracker's topic view has stopped"
         if view.mixed:
             return "two cameras publish on the image topic"
         if self._frozen >= FROZEN:

@@ -40,9 +40,10 @@ class Sighting(NamedTuple):
 class View(NamedTuple):
     """The default stands for a tracker that says nothing of its view."""
 
-    repeated: bool = False  # the pixels are those of the image before
+    repeated: bool = False  # the pixels are those of an image just before
     mixed: bool = False  # the images come from more than one camera
     range_from_height: bool = False
     feet: float = math.nan  # how far the box's bottom is below the optical axis, per metre ahead
     # Rows of metres ahead, metres to the left, and how near ahead each would still be in sight.
     obstacles: Array | None = None  # without depth
+    blind: bool = False  # there was depth, and now there is none

@@ -95,7 +95,7 @@ class Driver(Generic[S]):
         return response
 
     def _on_view(self, view: Any) -> None:
-        self._supervisor.view = view_of(view)
+        self._supervisor.show(view_of(view))
 
     def _on_status(self, status: Any) -> None:
         sighting = sighting_of(status, self._clock.now().nanoseconds)

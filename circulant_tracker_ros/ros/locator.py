@@ -80,6 +80,9 @@ class Locator:
             return None
         return scanner.scan(depth.values, depth.metres_per_unit)
 
+    def forget_floor(self) -> None:
+        self._scanner.cache_clear()
+
     def _current_lens(self) -> Lens:
         info, roi, choice = self._info, self._info.roi, self._options()["lens"]
         view = Box(0, 0, info.width, info.height)

@@ -61,7 +61,7 @@ class TrackerNode:
         if estimate is not None and estimate.state is State.TRACKING:
             place = self._locator.locate(image, frame, estimate.box)
         identity, dropped = self._target.identity, self._camera.dropped
-        self._view.publish(image, frame, place)
+        self._view.publish(image, frame, identity.id, place)
         self._outputs.publish(image, frame, identity, estimate, place, began, dropped)
         self._history.add(image, frame)
         self._picker.on_image(image.stamp)

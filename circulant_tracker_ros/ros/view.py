@@ -24,10 +24,14 @@ class ViewOutput:
     def __init__(self, node: Node, camera: Camera, locator: Locator) -> None:
         self._publisher = quiet_publisher(node, ViewStatus, "~/view", 10)
         self._camera, self._locator, self._feed = camera, locator, Feed()
+        self._target = ""
 
-    def publish(self, image: ImageMessage, frame: Frame, place: Place | None) -> None:
+    def publish(self, image: ImageMessage, frame: Frame, target: str, place: Place | None) -> None:
         if not self._publisher.get_subscription_count():
             return
+        if target != self._target:  # the robot may have been lifted meanwhile
+            self._target = target
+            self._locator.forget_floor()
         feed, camera = self._feed, self._camera
         feed.add_pixels(image.fields.data)
         sender = image.frame_id, frame.width, frame.height

@@ -89,7 +89,7 @@ class Belief:
             self.odds += share(seconds, BELIEF_TIME) * (min(evidence.odds, CERTAIN) - self.odds)
             self.odds = min(self.odds, evidence.odds + SHOCK)
         else:  # one frame never ends a search
-            self.odds = min(evidence.odds, settings.report_bar)
+            self.odds = min(evidence.odds, max(settings.report_bar, settings.follow_bar + 1))
         self.tracking = self.odds > (settings.report_bar if self.tracking else settings.return_bar)
         if self.tracking:
             self.breaks = min(evidence.breaks, ENDLESS)

@@ -18,7 +18,7 @@ NEAREST = 0.75 * SETTINGS.distance
 def settled(sighting, first=None, **settings):
     """The order once acceleration no longer limits it."""
     bench = Bench(FollowSettings(**settings), Follow)
-    bench.show(first or sighting)
+    bench.hold(0.5, first or sighting)
     return bench.hold(1, sighting)[-1]
 
 
@@ -152,3 +152,42 @@ def test_a_sudden_obstacle_stops_it_at_once_if_it_is_in_the_corridor(left, speed
 
 def test_it_does_not_drive_on_blind_when_the_depth_dies():
     assert at_speed(None)[:2] == (STOP, DEPTH_SILENT)
+
+
+def test_nor_after_it_is_enabled_again():
+    bench, far = Bench(SETTINGS, Follow), AHEAD._replace(distance=9.0)
+    bench.show(far, View(obstacles=np.zeros((0, 3))))
+    bench.supervisor.disable()
+    bench.supervisor.enable(bench.now)
+    assert bench.hold(1, far)[-1][:2] == (STOP, DEPTH_SILENT)
+
+
+@pytest.mark.parametrize("walk", [-0.2, 0.3])
+def test_a_backward_camera_is_found_out_while_the_target_walks(walk):
+    _, orders = approach(lambda t, d: person(d, "depth"), seconds=6, walk=walk, facing=-1)
+    assert "backwards" in orders[-1].activity
+
+
+def test_a_backward_camera_does_not_back_it_into_the_target():
+    assert min(approach(lambda t, d: person(d, "depth"), 1.4, facing=-1)[0]) > 1.0
+
+
+@pytest.mark.parametrize("source", ["depth", "height"])
+def test_one_bad_first_sighting_does_not_last(source):
+    def see(time, distance):
+        sighting, view = person(distance, source, width=0.5 if time else 1.4)
+        return sighting._replace(distance=distance if time else 1.2), view
+
+    assert approach(see)[0][-1] == pytest.approx(SETTINGS.distance, abs=0.05)
+
+
+def test_a_box_that_is_long_refused_counts_as_a_long_loss():
+    bench = Bench(SETTINGS, Follow)
+    bench.hold(1, AHEAD._replace(distance=1.5))
+    assert bench.hold(11, AHEAD._replace(distance=6.0))[-1].final
+
+
+def test_a_still_picture_is_no_fault_while_it_rests():
+    bench = Bench(SETTINGS, Follow)
+    orders = bench.hold(12, AHEAD._replace(distance=1.502), View(repeated=True))
+    assert {order.activity for order in orders} == {"following"}

@@ -9,7 +9,7 @@ def test_only_the_same_pixels_are_a_repeat():
     changed = pixels.copy()
     changed[5000:5300] += 1
     repeats = []
-    for data in pixels, pixels.copy(), changed, changed:
+    for data in pixels, pixels.copy(), changed, pixels:
         feed.add_pixels(data)
         repeats.append(feed.repeated)
     assert repeats == [False, True, False, True]

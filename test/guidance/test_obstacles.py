@@ -68,6 +68,6 @@ def test_the_way_ends_before_a_low_box_passes_under_the_view():
     assert nearest(Scanner(LENS, SIZE), depths(0.8, 0, (2 - way, 0.2, -0.2, 0, 0.2))) < 1.4
 
 
-@pytest.mark.parametrize("value", [0, math.nan, math.inf])
-def test_an_empty_image_has_none(value):
-    assert not len(Scanner(LENS, SIZE).scan(np.full(SIZE[::-1], value, np.float32), 1.0))
+@pytest.mark.parametrize("value", [0, math.nan, -math.inf])
+def test_an_empty_image_is_no_free_way(value):
+    assert Scanner(LENS, SIZE).scan(np.full(SIZE[::-1], value, np.float32), 1.0) is None

@@ -133,6 +133,21 @@ def test_the_first_target_needs_no_second_call_however_late(moving):
     assert bench.hold(0.2, ASIDE._replace(target="first"))[-1].rates != STOP
 
 
+def test_nor_does_a_new_target_if_the_old_one_was_already_lost(moving):
+    bench = moving()
+    bench.hold(11, LOST)
+    bench.supervisor.enable(bench.now)
+    bench.hold(20, LOST)
+    assert bench.hold(0.2, ASIDE._replace(target="another"))[-1].rates != STOP
+
+
+def test_a_view_that_has_stopped_coming_stops_it(moving):
+    bench = moving()
+    for now in (bench.now + step / 30 for step in range(1, 9)):
+        order = bench.supervisor.see(ASIDE._replace(stamp=now - ASIDE.age), now)
+    assert order[:2] == (STOP, "stopped: the tracker's topic view has stopped")
+
+
 def turns(bench, orders):
     """Each order's turn, and its other rate."""
     turn = isinstance(bench.supervisor.settings, FollowSettings)

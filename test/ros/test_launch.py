@@ -20,6 +20,11 @@ from circulant_tracker_ros.media.synthetic import footage
 
 SHOTS = list(footage(10, (320, 240), (48, 60)))
 IMAGE, BOX = SHOTS[0]
+NOISE = np.random.default_rng(0)
+
+
+def noisy():
+    return IMAGE ^ NOISE.integers(0, 2, IMAGE.shape, np.uint8)
 
 
 def launch(name, **arguments):
@@ -67,7 +72,7 @@ def test_follow(start, namespace):
     rig.enable(True)
 
     def at_top_speed():
-        rig.play(IMAGE + np.uint8(len(rig.heard["status"]) % 2), time.time_ns())
+        rig.play(noisy(), time.time_ns())
         return twists and twists[-1].twist.linear.x == 0.25
 
     rig.wait("top speed", at_top_speed)
@@ -86,7 +91,7 @@ def test_pan_tilt(start, namespace):
     rig.enable(True, "pan_tilt")
 
     def at_top_rate():
-        rig.play(IMAGE + np.uint8(len(rig.heard["status"]) % 2), time.time_ns())
+        rig.play(noisy(), time.time_ns())
         return rates and rates[-1].data[0] == 0.25
 
     rig.wait("the top rate", at_top_rate)
