@@ -8,6 +8,7 @@ from typing import NamedTuple
 FORWARDS, BACKWARDS = 0.3, -0.08  # metres of driving that are judged together
 # The change in the distance for each metre driven: -1 for a target that stands, 1 if backwards.
 RIGHT, WRONG = -0.3, 0.45
+CATCHING_UP = 0.8  # a change that falls below this share of the last is a robot gathering speed
 # Trust is in stretches. In the first one, a target that sets off outruns any robot.
 FIRST_TRUST, CLEARED, MOST_TRUST = 2, 4, 8
 SETTLE, PAUSE = 0.25, 0.4  # s: for the wheels to stop, and then to watch
@@ -30,7 +31,8 @@ class Facing:
     recedes faster, and one that the robot was leaving recedes slower by the robot's speed."""
 
     def __init__(self) -> None:
-        self.backwards = False
+        self.backwards = self._suspect = False
+        self._change = 0.0
         self._trust, self._time = FIRST_TRUST, 0.0
         self._driven: deque[tuple[float, float]] = deque()  # when, and metres not yet in a picture
         self._stretch, self._from = 0.0, _Mark(0.0, 0.0)  # metres driven, and since where
@@ -45,6 +47,8 @@ class Facing:
         self._time += seconds
         self._driven.append((self._time, speed * seconds))
         now = _Mark(self._time - age, distance)
+        if not (speed or self._pause):  # it was stopped, for a time that is not known here
+            self._stretch = 0.0
         if not self._stretch:
             self._from = now
         while self._driven and self._driven[0][0] <= now.time:
@@ -55,11 +59,16 @@ class Facing:
                 self._from = now
             elif span >= PAUSE:
                 share = (pause.receding - receded / span) / pause.speed
-                self.backwards = abs(share - 1) < TOLERANCE
-                self._pause, self._trust, self._stretch = None, CLEARED, 0.0
+                # It takes two such pauses, since a target may happen to stop in one.
+                suspect = abs(share - 1) < TOLERANCE
+                self.backwards, self._suspect = suspect and self._suspect, suspect
+                self._pause, self._trust, self._stretch = None, 1 if suspect else CLEARED, 0.0
         elif span > 0 and not BACKWARDS < self._stretch < FORWARDS:
-            change = receded / self._stretch
-            self._trust = min(self._trust + int(change < RIGHT) - int(change > WRONG), MOST_TRUST)
+            before, self._change = self._change, receded / self._stretch
+            if self._change < RIGHT:
+                self._trust, self._suspect = min(self._trust + 1, MOST_TRUST), False
+            elif self._change > max(WRONG, CATCHING_UP * before):
+                self._trust -= 1
             if self._trust > 0:
                 self._stretch = 0.0
             else:

@@ -73,7 +73,8 @@ class Gauge:
         bounds = signs if view.range_from_height else signs[:2][-1:]
         measured = min([measured, *bounds])
         self._last = _constants(measured, sizes)
-        return measured
+        # These doubts hold the robot back, but are no reason to reverse blind.
+        return max(measured, min(sighting.distance, kept))
 
     def _bridged(self, sizes: Sequence[float], kept: float) -> float:
         """By the nearest sign: a target that turns, or is partly hidden, has not gone farther."""

@@ -117,7 +117,7 @@ def test_a_camera_that_faces_backwards_stops_it_for_good(source, distance, max_s
     )
     assert "backwards" in orders[-1].activity
     assert orders[-1].final
-    assert abs(distances[-1] - distance) < 1
+    assert abs(distances[-1] - distance) < 1.5
 
 
 @pytest.mark.parametrize(("walk", "max_speed"), [(0.5, 1.0), (1.0, 1.0), (0.8, 0.3)])
@@ -166,6 +166,15 @@ def test_nor_after_it_is_enabled_again():
 def test_a_backward_camera_is_found_out_while_the_target_walks(walk):
     _, orders = approach(lambda t, d: person(d, "depth"), seconds=6, walk=walk, facing=-1)
     assert "backwards" in orders[-1].activity
+
+
+@pytest.mark.parametrize("stops_at", np.arange(1, 4, 0.25))
+def test_a_target_that_outruns_it_and_stops_is_not_taken_for_that(stops_at):
+    def see(time, distance):
+        return person(distance + 1.6 * min(time, stops_at), "depth")
+
+    distances, _ = approach(see, 1.5)
+    assert distances[-1] + 1.6 * stops_at == pytest.approx(SETTINGS.distance, abs=0.05)
 
 
 def test_a_backward_camera_does_not_back_it_into_the_target():
