@@ -37,11 +37,14 @@ _CLIP_FRAMES = 12  # played to and fro
 _BUFFER_MB = 2  # full within moments, and too small to hide a leak behind
 _MOST_FRAMES = 250  # between two restarts of the camera
 _MISHAPS = 4  # in that time
+# The heap swings by 3 MB with the backend and the image, and keeps its highest mark. That takes
+# some thirty restarts to be reached, and is no leak.
+_WARM_UP = (30,) * 40  # frames between restarts
 
 
 class Outcome(NamedTuple):
     counts: Counter[str]
-    early_mb: float  # the node's private memory over the second quarter, as a median
+    early_mb: float  # the node's private memory over the first quarter, as a median
     late_mb: float  # and over the last
     slowest_call: float  # seconds
 
@@ -53,6 +56,9 @@ def soak(frames: int, seed: int, log: IO[bytes], progress: Callable[[int], objec
     memory = []
     with running(command, log) as process, closing(Client(process, _NAMESPACE)) as client:
         tormentor = _Tormentor(client, random.Random(seed))
+        for count in _WARM_UP:
+            tormentor.episode(count)
+        tormentor.counts.clear()
         for done in range(0, frames, length):
             tormentor.episode(min(length, frames - done))
             memory.append(client.memory_mb("RssAnon"))
@@ -60,7 +66,7 @@ def soak(frames: int, seed: int, log: IO[bytes], progress: Callable[[int], objec
     if process.returncode:
         raise ChildProcessError(f"the node ended with status {process.returncode}")
     quarter = len(memory) // 4
-    early, late = median(memory[quarter : 2 * quarter]), median(memory[-quarter:])
+    early, late = median(memory[:quarter]), median(memory[-quarter:])
     return Outcome(tormentor.counts, early, late, tormentor.slowest_call)
 
 
