@@ -24,6 +24,8 @@
   <exec_depend>launch_ros</exec_depend>
   <exec_depend>python3-click</exec_depend>
   <exec_depend>python3-numpy</exec_depend>
+  <!-- On Humble, rosdep's would replace NumPy. See docs/node.md. -->
+  <exec_depend condition="$ROS_DISTRO != humble">python3-onnxruntime-pip</exec_depend>
   <exec_depend>python3-opencv</exec_depend>
   <exec_depend>python3-rosbags-pip</exec_depend>
   <exec_depend>python3-scipy</exec_depend>

@@ -6,12 +6,28 @@ from ctypes.util import find_library
 
 from setuptools import setup
 
-FIND_OPENCV = """
-import importlib.metadata, importlib.util, sys
+FIND_MODULE = """
+import importlib.metadata, importlib.util, re, sys
+module, pattern = sys.argv[1:]
 names = (str(package.metadata["Name"]) for package in importlib.metadata.distributions())
-print(next((name for name in names if name.startswith("opencv") and "python" in name), ""))
-sys.exit(importlib.util.find_spec("cv2") is None)
+print(next((name for name in names if re.match(pattern, name)), ""))
+sys.exit(importlib.util.find_spec(module) is None)
 """
+OLD_NUMPY = "import numpy; assert numpy.lib.NumpyVersion(numpy.__version__) < '1.21.6'"
+
+
+def ask(code: str, *arguments: str) -> list[str] | None:
+    """The words that this code prints in the environment being installed into; None if it fails."""
+    # -E looks past pip's build isolation.
+    done = subprocess.run([sys.executable, "-Ec", code, *arguments], capture_output=True, text=True)
+    return None if done.returncode else done.stdout.split()
+
+
+def onnxruntime() -> list[str]:
+    """A build that is installed stays, since it may be NVIDIA's. So does Humble's NumPy."""
+    if (found := ask(FIND_MODULE, "onnxruntime", "onnxruntime($|[-_]gpu)")) is not None:
+        return found
+    return ["onnxruntime>=1.12" if ask(OLD_NUMPY) is None else "onnxruntime>=1.12,<1.13"]
 
 
 def opencv() -> list[str]:
@@ -19,10 +35,8 @@ def opencv() -> list[str]:
 
     PyPI's four builds overwrite each other's files, and any of them would hide a robot's own.
     """
-    # -E looks past pip's build isolation, at the environment that is being installed into.
-    found = subprocess.run([sys.executable, "-Ec", FIND_OPENCV], capture_output=True, text=True)
-    if found.returncode == 0:
-        return found.stdout.split()  # empty for apt's or JetPack's, which pip does not know
+    if (found := ask(FIND_MODULE, "cv2", "opencv.*python")) is not None:
+        return found  # empty for apt's or JetPack's, which pip does not know
     # Only the contrib builds have the benchmark's peers. The one with windows needs libGL.
     headless = sys.platform == "linux" and not find_library("GL")
     return ["opencv-contrib-python-headless" if headless else "opencv-contrib-python"]
@@ -38,12 +52,13 @@ setup(
         "click>=8",
         "tqdm",
         "rosbags>=0.11.9",
+        *onnxruntime(),
         *opencv(),
     ],
     extras_require={
         "bench": ["matplotlib"],
         "cfnet": TORCH,
-        "train": [*TORCH, "matplotlib", "onnx", "onnxruntime", "optuna"],
+        "train": [*TORCH, "matplotlib", "onnx", "optuna"],
         "test": ["hypothesis", "mypy", "pytest>=7", "ruff", "types-PyYAML", "types-tqdm"],
     },
 )

@@ -8,6 +8,9 @@ from importlib.util import resolve_name
 from pathlib import Path
 from xml.etree import ElementTree
 
+import pytest
+
+from circulant_tracker_ros import create_tracker
 from circulant_tracker_ros.backends import BACKENDS
 from circulant_tracker_ros.cli.main import COMMANDS
 from circulant_tracker_ros.media.bags import write_bag
@@ -38,9 +41,9 @@ DECLARED = {
     if tag.tag in ("depend", "exec_depend")
 }
 ROS = {key for key in DECLARED if not key.startswith("python3-")}
-ROSDEP_KEYS = {"cv2": "opencv", "rosbags": "rosbags-pip"}
+ROSDEP_KEYS = {"cv2": "opencv", "onnxruntime": "onnxruntime-pip", "rosbags": "rosbags-pip"}
 WITH_ROSBAGS = {"backports", "compression", "lz4"}
-EXTRAS = {"matplotlib", "onnx", "onnxruntime", "optuna", "timm", "torch"}
+EXTRAS = {"matplotlib", "onnx", "optuna", "timm", "torch"}
 
 
 def read_imports():
@@ -104,20 +107,42 @@ def run(code, folder):
     return result
 
 
-def test_the_cpu_backends_load_numpy_scipy_and_opencv_alone(tmp_path):
+@pytest.mark.parametrize("name", CPU_BACKENDS)
+def test_a_cpu_backend_loads_only_the_libraries_that_it_needs(tmp_path, name):
     code = f"""
 import sys
 from {PACKAGE} import create_tracker
 from {PACKAGE}.media.synthetic import footage
-for name in {CPU_BACKENDS}:
-    (first, box), (second, _) = footage(2, (160, 120), (30, 30))
-    tracker = create_tracker(name)
-    tracker.start(first, box)
-    tracker.update(second)
+(first, box), (second, _) = footage(2, (160, 120), (30, 30))
+tracker = create_tracker("{name}")
+tracker.start(first, box)
+tracker.update(second)
 print(*sys.modules)
 """
     loaded = set(run(code, tmp_path).stdout.split())
-    assert loaded & LIBRARIES == {"cv2", "numpy", "scipy"}
+    assert loaded & LIBRARIES == {"cv2", "numpy", "scipy", *["onnxruntime"] * (name == "hybrid")}
+
+
+def test_the_runtime_is_told_to_send_no_reports_before_it_loads(tmp_path, monkeypatch):
+    monkeypatch.delenv("ORT_DISABLE_TELEMETRY", raising=False)
+    code = f"""
+import os, sys
+class Watcher:
+    def find_spec(self, name, *_):
+        if name == "onnxruntime":
+            print(os.environ["ORT_DISABLE_TELEMETRY"])
+sys.meta_path.insert(0, Watcher())
+from {PACKAGE} import create_tracker
+create_tracker()
+"""
+    assert run(code, tmp_path).stdout == "1\n"
+    assert importers("onnxruntime") == {"networks/runtime"}
+
+
+def test_without_the_runtime_a_message_says_how_to_install_it(monkeypatch):
+    monkeypatch.setitem(sys.modules, "onnxruntime", None)
+    with pytest.raises(ValueError, match="pip install onnxruntime"):
+        create_tracker()
 
 
 def test_without_ros_or_extras_the_rest_works_and_a_message_says_what_is_missing(tmp_path):

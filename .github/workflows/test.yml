@@ -26,7 +26,7 @@ jobs:
     env:
       OMP_NUM_THREADS: "1"
       OPENBLAS_NUM_THREADS: "1"
-      PIP_BREAK_SYSTEM_PACKAGES: "1"  # rosdep takes rosbags from pip
+      PIP_BREAK_SYSTEM_PACKAGES: "1"  # rosdep takes some libraries from pip
     steps:
       - uses: actions/checkout@v4
         with:
@@ -38,6 +38,7 @@ jobs:
           rosdep update --rosdistro "$ROS_DISTRO"
           source /opt/ros/${{ matrix.release }}/setup.bash
           rosdep install --default-yes --from-paths src --ignore-src
+          [ "$ROS_DISTRO" != humble ] || pip install "onnxruntime<1.13"
       - name: Build
         run: |
           source /opt/ros/${{ matrix.release }}/setup.bash

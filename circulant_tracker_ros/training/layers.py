@@ -6,6 +6,6 @@ from torch import nn
 
 
 def conv_layer(inputs: int, outputs: int, stride: int = 1, kernel: int = 3) -> nn.Sequential:
-    """A convolution, batch norm and ReLU, which OpenCV runs as one step."""
+    """A convolution, batch norm and ReLU, which ONNX Runtime runs as one step."""
     convolution = nn.Conv2d(inputs, outputs, kernel, stride, kernel // 2, bias=False)
     return nn.Sequential(convolution, nn.BatchNorm2d(outputs), nn.ReLU(inplace=True))

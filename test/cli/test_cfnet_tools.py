@@ -10,6 +10,7 @@ from click.testing import CliRunner
 from circulant_tracker_ros import Box, create_tracker
 from circulant_tracker_ros.cli.main import main
 from circulant_tracker_ros.evaluation.sequences import find_sequences
+from circulant_tracker_ros.networks import runtime
 
 torch = pytest.importorskip("torch", reason="cfnet needs torch")
 
@@ -45,17 +46,15 @@ def test_import_refuses_another_kind_of_file(tmp_path, content):
 
 
 def test_export_runs_in_onnxruntime_at_any_size_and_overwrites_nothing(tmp_path):
-    pytest.importorskip("onnx", reason="export needs onnx")
-    onnxruntime = pytest.importorskip("onnxruntime", reason="export needs onnxruntime")
+    onnx = pytest.importorskip("onnx", reason="export needs onnx")
     out = tmp_path / "embedding.onnx"
     result = run("export", "--out", out)
     assert result.exit_code == 0, result.output
 
-    session = onnxruntime.InferenceSession(str(out))
     pixels = np.random.default_rng(0).uniform(0, 255, (3, 3, 64, 90)).astype(np.float32)
     expected = load_weights().network.embedding(torch.from_numpy(pixels)).detach().numpy()
-    np.testing.assert_allclose(
-        session.run(["features"], {"pixels": pixels})[0], expected, atol=1e-3
-    )
-    assert json.loads(session.get_modelmeta().custom_metadata_map["architecture"])["depth"] == 2
+    [features] = runtime.Network(out, "model").run({"pixels": pixels}, ["features"])
+    np.testing.assert_allclose(features, expected, atol=1e-3)
+    stored = {entry.key: entry.value for entry in onnx.load(out).metadata_props}
+    assert json.loads(stored["architecture"])["depth"] == 2
     assert "exists already" in run("export", "--out", out).output

@@ -7,13 +7,12 @@ import json
 from pathlib import Path
 
 import onnx
-import onnxruntime
 import torch
 
+from ...networks.runtime import Network
 from .onnx_writer import write_onnx
 from .weights import Weights
 
-OPSET = 13  # TensorRT 8, of JetPack 4.6 and 5, reads it
 TOLERANCE = 1e-3  # of the largest feature
 
 
@@ -25,7 +24,7 @@ def export_embedding(weights: Weights, path: Path) -> float:
         "pixels": {0: "batch", 2: "rows", 3: "columns"},
         "features": {0: "batch", 2: "cell_rows", 3: "cell_columns"},
     }
-    write_onnx(embedding, path, inputs, ["features"], free_axes, OPSET)
+    write_onnx(embedding, path, inputs, ["features"], free_axes)
     model = onnx.load(path, format="protobuf")
     settings = {"architecture": architecture, "tracking": weights.tracking}
     onnx.helper.set_model_props(
@@ -36,9 +35,9 @@ def export_embedding(weights: Weights, path: Path) -> float:
     # Another batch and size than were traced, to show that they are free.
     shape = (2, 3, architecture.exemplar_px, architecture.crop_px + 8)
     pixels = 255 * torch.rand(shape, generator=torch.Generator().manual_seed(0))
-    session = onnxruntime.InferenceSession(str(path), providers=["CPUExecutionProvider"])
+    [features] = Network(path, "exported model").run({"pixels": pixels.numpy()}, ["features"])
     expected = embedding(pixels).detach().numpy()
-    difference = float(abs(session.run(None, {"pixels": pixels.numpy()})[0] - expected).max())
+    difference = float(abs(features - expected).max())
     if not difference <= TOLERANCE * abs(expected).max():
         raise ValueError(f"the exported model's features differ from torch's by {difference:.2g}")
     return difference

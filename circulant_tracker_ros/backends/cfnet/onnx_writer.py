@@ -12,7 +12,7 @@ from typing import Any
 import torch
 from torch import nn
 
-OPENCV_OPSET = 11  # what OpenCV 4.5 reads
+OPSET = 13  # which ONNX Runtime 1.12 reads, and TensorRT 8 of JetPack 4.6 and 5
 
 
 def write_onnx(
@@ -21,11 +21,9 @@ def write_onnx(
     inputs: Mapping[str, tuple[int, ...]],
     outputs: Sequence[str],
     free_axes: dict[str, dict[int, str]] | None = None,
-    opset: int = OPENCV_OPSET,
 ) -> None:
     """Trace a copy on the CPU. `inputs` has the shape of each of the module's arguments."""
-    # The tracing exporter is the one that every torch from 2.1 has. It needs no onnxscript, and
-    # the newer one cannot write opset 11.
+    # The tracing exporter is the one that every torch from 2.1 has, and it needs no onnxscript.
     has_choice = "dynamo" in inspect.signature(torch.onnx.export).parameters
     tracing: dict[str, Any] = {"dynamo": False} if has_choice else {}
     plain = copy.deepcopy(module).cpu().eval()
@@ -38,6 +36,6 @@ def write_onnx(
             input_names=list(inputs),
             output_names=list(outputs),
             dynamic_axes=free_axes,
-            opset_version=opset,
+            opset_version=OPSET,
             **tracing,
         )

@@ -1,4 +1,4 @@
-"""The embedder: plain convolutions, which OpenCV runs fastest, and a gate on the background."""
+"""The embedder: plain convolutions, which a CPU runs fastest, and a gate on the background."""
 
 from __future__ import annotations
 

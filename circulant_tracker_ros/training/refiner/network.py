@@ -2,7 +2,7 @@
 
 Every cell of the crop looks up the template's cells that resemble it, and so learns where on the
 target it lies. That aligns a rigid target. Its own features and the colour model outline a target
-that has changed shape. The operators are those that OpenCV 4.5's `dnn` module runs.
+that has changed shape.
 """
 
 from __future__ import annotations
