@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import math
+
 import cv2
 import numpy as np
 
@@ -13,6 +15,9 @@ from ..media.frame import Frame
 
 SHAPE = 36, 48
 MIN_PEAK = 0.17  # unrelated pictures peak near 0.1
+# Things that move before a plain wall can outweigh it, and then the wall has a second peak at zero.
+STILL = 0.5  # of the highest
+PEAK_RADIUS = 1.5  # cells
 
 Shift = tuple[float, float]  # px
 
@@ -28,8 +33,11 @@ class CameraMotion:
     def shift(self, frame: Frame) -> Shift:
         """Since the last frame given. None is assumed if the two have too little in common."""
         earlier, self._phases = self._phases, _phases(frame)
-        dx, dy, peak = cyclic_peak(irfft2(self._phases * earlier.conj(), SHAPE))
-        if peak < MIN_PEAK:
+        response = irfft2(self._phases * earlier.conj(), SHAPE)
+        dx, dy, peak = cyclic_peak(response)
+        if peak < MIN_PEAK or (
+            math.hypot(dx, dy) > PEAK_RADIUS and response.item(0) > STILL * peak
+        ):
             return 0.0, 0.0
         return dx * frame.width / SHAPE[1], dy * frame.height / SHAPE[0]
 

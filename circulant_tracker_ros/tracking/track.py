@@ -27,6 +27,7 @@ from .settings import TrackSettings
 
 IDENTITY_SLOPE = 10.0  # log odds for each unit of the identity score
 MERGED = 0.3  # IoU above which a peak could be of either thing
+APART = 1.5  # target sizes from where the target should be
 DRIFT = 0.2  # a fall in that score that is no break
 FAMILIAR = 0.25  # a score without which a break does not heal: the first box held background too
 
@@ -117,7 +118,8 @@ class Track:
         else:
             self._course.miss(evidence.leap)
             odds = self.distractors.odds(box, likeness, self.motion)
-            if odds < 0 and evidence.leap > 1:  # it must not become the target by walking on
+            # It must not become the target by walking on, nor by a change of light.
+            if odds < 0 and (evidence.leap > 1 or self._course.astray(box) > APART):
                 self.distractors.add(box, likeness)
             elif odds < self._settings.return_bar:
                 others.append(candidate)  # last: a distractor takes the first peak that suits it

@@ -4,6 +4,8 @@ import cv2
 import pytest
 
 from circulant_tracker_ros import Box, create_tracker
+from circulant_tracker_ros.media.frame import as_frame
+from circulant_tracker_ros.tracking.camera_motion import CameraMotion
 
 STRIDE = 4
 
@@ -35,3 +37,19 @@ def test_no_other_bottle_is_taken_for_the_one_that_is_away(backend, images, x, s
         assert estimate.state == "lost" or (index not in gone and abs(estimate.box.x - x) < 90)
     assert estimate.state == "tracking"
     assert estimate.box.distance(box) < 0.25
+
+
+@pytest.mark.parametrize("shift", [(2.4, 3), (-2.4, -3), (1.8, -4), (-1.8, 4)])
+def test_a_known_bottle_does_not_become_the_target_when_the_exposure_changes(
+    backend, images, shift
+):
+    tracker = create_tracker(backend)
+    tracker.start(images[440], Box(285, 105, 60, 205).moved(*shift))
+    for index in range(444, 720, STRIDE):
+        estimate = tracker.update(images[index])
+        assert estimate.state == "lost" or abs(estimate.box.x - 285) < 90
+
+
+def test_two_bottles_that_are_lifted_together_are_no_move_of_the_camera(images):
+    shift = CameraMotion(as_frame(images[508])).shift(as_frame(images[524]))
+    assert shift == pytest.approx((0, 0), abs=3)
