@@ -9,6 +9,7 @@ from ..settings import setting
 from .facing import Facing
 from .gauge import Gauge
 from .obstacles import free_way
+from .odometer import Odometer
 from .safety import FOLLOWING, Order, Rates, SafetySettings, hold, stop, towards
 from .sighting import Sighting, View
 
@@ -42,7 +43,7 @@ class Follow:
     """The law for one target."""
 
     def __init__(self) -> None:
-        self._gauge, self._facing = Gauge(), Facing()
+        self._odometer, self._gauge, self._facing = Odometer(), Gauge(), Facing()
 
     def steer(
         self,
@@ -52,13 +53,14 @@ class Follow:
         before: Rates,
         seconds: float,
     ) -> Order:
+        reading = self._odometer.read(before[0], seconds, sighting.age)
         try:
             distance = self._gauge.distance(
-                sighting, view, settings.distance, settings.target_shape
+                sighting, view, reading, settings.distance, settings.target_shape
             )
         except ValueError as doubt:
             return stop(str(doubt))
-        self._facing.update(distance, sighting.age, before[0], seconds)
+        self._facing.update(distance, reading, before[0])
         if self._facing.backwards:
             return hold("driving takes it away from the target; does the camera face backwards?")
         speed, turn = steer(settings, sighting, distance, before, seconds)

@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from collections import deque
 from typing import NamedTuple
+
+from .odometer import Reading
 
 FORWARDS, BACKWARDS = 0.3, -0.08  # metres of driving that are judged together
 # The change in the distance for each metre driven: -1 for a target that stands, 1 if backwards.
@@ -33,8 +34,7 @@ class Facing:
     def __init__(self) -> None:
         self.backwards = self._suspect = False
         self._change = 0.0
-        self._trust, self._time = FIRST_TRUST, 0.0
-        self._driven: deque[tuple[float, float]] = deque()  # when, and metres not yet in a picture
+        self._trust, self._metres = FIRST_TRUST, 0.0
         self._stretch, self._from = 0.0, _Mark(0.0, 0.0)  # metres driven, and since where
         self._pause: _Pause | None = None
 
@@ -42,17 +42,15 @@ class Facing:
     def pausing(self) -> bool:
         return self._pause is not None
 
-    def update(self, distance: float, age: float, speed: float, seconds: float) -> None:
-        """The robot was told to go at `speed` for `seconds`, and an image of this age has come."""
-        self._time += seconds
-        self._driven.append((self._time, speed * seconds))
-        now = _Mark(self._time - age, distance)
+    def update(self, distance: float, reading: Reading, speed: float) -> None:
+        """`speed` is the robot's last command."""
+        now = _Mark(reading.time, distance)
         if not (speed or self._pause):  # it was stopped, for a time that is not known here
             self._stretch = 0.0
         if not self._stretch:
             self._from = now
-        while self._driven and self._driven[0][0] <= now.time:
-            self._stretch += self._driven.popleft()[1]
+        self._stretch += reading.metres - self._metres
+        self._metres = reading.metres
         span, receded = now.time - self._from.time, distance - self._from.distance
         if pause := self._pause:
             if self._from.time < pause.start:
@@ -72,4 +70,5 @@ class Facing:
             if self._trust > 0:
                 self._stretch = 0.0
             else:
-                self._pause = _Pause(self._stretch / span, receded / span, self._time + SETTLE)
+                start = reading.time + reading.age + SETTLE
+                self._pause = _Pause(self._stretch / span, receded / span, start)

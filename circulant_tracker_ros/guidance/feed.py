@@ -5,12 +5,13 @@ from __future__ import annotations
 import math
 from collections import deque
 from collections.abc import Hashable
+from functools import lru_cache
 
 import numpy as np
 
 from ..arrays import Array
 
-SAMPLES = 8191  # bytes of an image; a prime, so that they do not line up in one column
+SAMPLES = 8191  # bytes of an image
 BUFFERS = 8  # a frozen driver may go round so many
 SWITCHES, WITHIN = 2, 1.5  # so many changes of sender in so many seconds; a restart makes one
 
@@ -29,8 +30,7 @@ class Feed:
         return self._now - self._switches[0] < WITHIN
 
     def add_pixels(self, data: Array) -> None:
-        places = np.linspace(0, len(data) - 1, min(SAMPLES, len(data))).astype(int)
-        self.repeated = (sample := data[places].tobytes()) in self._samples
+        self.repeated = (sample := data[_places(len(data))].tobytes()) in self._samples
         self._samples.append(sample)
 
     def add_sender(self, sender: Hashable, number: int | None, publishers: int, now: float) -> None:
@@ -42,3 +42,8 @@ class Feed:
         if uncounted or (self._sender is not None and sender != self._sender):
             self._switches.append(now)
         self._sender, self._number, self._now = sender, number or 0, now
+
+
+@lru_cache(maxsize=1)
+def _places(length: int) -> Array:
+    return np.linspace(0, length - 1, min(SAMPLES, length)).astype(int)

@@ -8,6 +8,8 @@ from statistics import median_low
 
 import numpy as np
 
+from .odometer import Reading
+from .parallax import Parallax
 from .sighting import RIM, Sighting, View
 
 LEEWAY = 1.2  # how much farther than its looks say a measured range may put the target
@@ -15,6 +17,7 @@ MOST_GROWTH = 2.0  # a person who turns or stands up grows by less
 FARTHEST = 4.0  # set distances; a box that seems farther off has more likely collapsed
 FIRST_SIGHTINGS = 15
 MIN_DROP = 0.05  # feet that are nearer than this to the optical axis say nothing
+LEAST_GROUNDED = 0.5
 # A box is the whole of a standing person up to the first width for its height. From the second, it
 # is taken for a part of one, whose whole would have the third.
 STANDING, PART, SLENDER = 0.42, 0.52, 0.28
@@ -44,8 +47,11 @@ class Gauge:
         # By width, height and feet, from sightings with a range; and the true size of the box.
         self._first, self._bulk = [_First() for _ in range(3)], _First()
         self._last: list[float] = []  # the same, to bridge images without a range
+        self._parallax = Parallax()
 
-    def distance(self, sighting: Sighting, view: View, kept: float, shape: float) -> float:
+    def distance(
+        self, sighting: Sighting, view: View, reading: Reading, kept: float, shape: float
+    ) -> float:
         """Raises ValueError for a sighting that the signs together rule out.
 
         `shape` is the target's width over its height, or 0 for a standing person.
@@ -62,7 +68,7 @@ class Gauge:
                 "what is in the box is too far off for its size to be the target; pick it again"
             )
         if view.range_from_height:
-            measured *= _whole_share(sighting, shape)
+            measured *= self._spanned(sighting, view, reading, shape)
         whole = left > RIM and right < 1 - RIM, top > RIM and footed, footed
         for first, size, is_whole in zip(self._first, sizes, whole, strict=True):
             if is_whole:
@@ -75,6 +81,17 @@ class Gauge:
         self._last = _constants(measured, sizes)
         # These doubts hold the robot back, but are no reason to reverse blind.
         return max(measured, min(sighting.distance, kept))
+
+    def _spanned(self, sighting: Sighting, view: View, reading: Reading, shape: float) -> float:
+        """The least share of the target's height that the box may span."""
+        factor = self._parallax.factor(reading, sighting.distance, sighting.stamp)
+        # A box that has left the floor has lost the legs. A tilted camera gives that sign too.
+        grounded = LEEWAY**2 * sighting.distance * view.feet / self._first[2].value
+        return min(
+            _by_shape(sighting, shape),
+            1 / factor if factor > LEEWAY else 1.0,
+            max(grounded, LEAST_GROUNDED) if grounded < 1 else 1.0,
+        )
 
     def _bridged(self, sizes: Sequence[float], kept: float) -> float:
         """By the nearest sign: a target that turns, or is partly hidden, has not gone farther."""
@@ -96,7 +113,7 @@ def _distances(constants: Sequence[float], sizes: Sequence[float]) -> list[float
     return sorted(distance for distance in distances if distance > 0)
 
 
-def _whole_share(sighting: Sighting, shape: float) -> float:
+def _by_shape(sighting: Sighting, shape: float) -> float:
     """The share of the target's height that the box may span, by how squat it is."""
     seen = sighting.box.width / (sighting.box.height * sighting.shape)
     if shape:

@@ -7,6 +7,7 @@ import numpy as np
 from ..arrays import Array
 from ..box import Box
 from .lens import Lens
+from .sighting import RIM
 
 _PLACES = (np.arange(24) + 0.5) / 24  # where a box is sampled, along each side
 # The corners and edges of a box are mostly background.
@@ -16,7 +17,6 @@ _THICKNESS = 1.1  # depths within this ratio are one surface
 _OF_KNOWN = 0.25  # a surface needs this share of the known depths' weight,
 _OF_ALL = 0.15  # and this of the box's, or a rim of wall would pass for a target too near to see
 _REACH = 0.05, 50.0  # metres
-_MARGIN = 0.005  # of the image's height: a box this near the edge may be cut off
 
 
 def depth_in(metres_per_unit: float, depths: Array, box: Box) -> float | None:
@@ -64,7 +64,7 @@ def _check_reach(least: float, most: float) -> None:
 def depth_by_height(metres: float, lens: Lens, box: Box, size: tuple[int, int]) -> float | None:
     """Of an upright target this tall. None if the image cuts it off, when it would seem far."""
     top, bottom = box.y, box.y + box.height
-    if top < _MARGIN * size[1] or bottom > (1 - _MARGIN) * size[1]:
+    if top < RIM * size[1] or bottom > (1 - RIM) * size[1]:
         return None
     head, foot = lens.rays([(box.center[0], top), (box.center[0], bottom)], size)
     return metres / (foot.y - head.y) if foot.y > head.y else None

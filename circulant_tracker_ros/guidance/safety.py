@@ -49,19 +49,16 @@ S_contra = TypeVar("S_contra", bound=SafetySettings, contravariant=True)
 class Order(NamedTuple):
     rates: Rates
     activity: str  # in words, for the log
+    refused: bool = False  # it is a stop for safety
     final: bool = False  # only enabling it again lifts this stop
-
-    @property
-    def refused(self) -> bool:
-        return self.activity.startswith("stopped")
 
 
 def stop(reason: str) -> Order:
-    return Order(STOP, f"stopped: {reason}")
+    return Order(STOP, f"stopped: {reason}", refused=True)
 
 
 def hold(reason: str) -> Order:
-    return Order(STOP, f"stopped until it is enabled again: {reason}", final=True)
+    return Order(STOP, f"stopped until it is enabled again: {reason}", refused=True, final=True)
 
 
 class Law(Protocol[S_contra]):
@@ -101,6 +98,11 @@ class Supervisor(Generic[S]):
     def enabled(self) -> bool:
         return self.order.activity != DISABLED
 
+    @property
+    def viewless(self) -> bool:
+        """Whether it follows without the stops that need a view, since none has ever come."""
+        return bool(self._target) and self._viewless == -math.inf
+
     def enable(self, now: float) -> None:
         """Begin afresh, unless it is following."""
         if not self.enabled or self.order.refused:
@@ -122,7 +124,7 @@ class Supervisor(Generic[S]):
             return None
         self._side = 0
         if not self.order.final:
-            self.order = Order(STOP, SILENT)
+            self.order = Order(STOP, SILENT, refused=True)
         return self.order
 
     def see(self, sighting: Sighting, now: float) -> Order | None:

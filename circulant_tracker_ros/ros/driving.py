@@ -20,7 +20,7 @@ from .declaring import descriptor, given_values, refuse_misplaced
 from .diagnostics import OK, WARN, Report, publish_diagnostics
 from .messages import sighting_of, view_of
 from .specs import allowed
-from .wiring import every
+from .wiring import Complaint, every
 
 log = logging.getLogger(__name__)
 
@@ -58,6 +58,7 @@ class Driver(Generic[S]):
         self._clock, self._publisher, self._pack = node.get_clock(), publisher, pack
         self._units, self._advice = units, advice
         self._activity, self._zeros_owed = DISABLED, 0
+        self._no_view = Complaint("no stop for obstacles, a frozen picture or two cameras")
         node.add_on_set_parameters_callback(self._on_set)
         # The view first: when both are waiting, rclpy then takes it before its status.
         node.create_subscription(ViewStatus, "tracker/view", self._on_view, 1)
@@ -100,6 +101,10 @@ class Driver(Generic[S]):
     def _on_status(self, status: Any) -> None:
         sighting = sighting_of(status, self._clock.now().nanoseconds)
         self._send(self._supervisor.see(sighting, time.monotonic()))
+        if self._supervisor.enabled and self._supervisor.viewless:
+            self._no_view(
+                "nothing has come on tracker/view; remap or bridge it like tracker/status"
+            )
 
     def _watch(self) -> None:
         if self._zeros_owed:
@@ -117,7 +122,7 @@ class Driver(Generic[S]):
         self._activity = order.activity
 
     def _report(self) -> Report:
-        rates, activity, _ = self._supervisor.order
+        rates, activity, *_ = self._supervisor.order
         values = {unit: f"{rate:.2f}" for unit, rate in zip(self._units, rates, strict=True)}
         if self._supervisor.enabled and not self._publisher.get_subscription_count():
             kind, topic = self._publisher.msg_type.__name__, self._publisher.topic_name

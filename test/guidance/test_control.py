@@ -104,6 +104,44 @@ def test_nor_does_a_box_that_keeps_its_shape_as_the_person_crouches():
     assert min(approach(see)[0]) > NEAREST
 
 
+SLENDER_PARTS = pytest.mark.parametrize(
+    "part", [(0.3, 0.75, 1.45), (0.4, 0.7, 1.7)], ids=["torso from the side", "without legs"]
+)
+
+
+def jittered(sighting, view, random):
+    return sighting._replace(distance=sighting.distance * random.normal(1, 0.01)), view
+
+
+@SLENDER_PARTS
+@pytest.mark.parametrize("start", [1.6, 2.0, 3.0, 5.0])
+def test_nor_does_a_first_box_on_a_part_as_slender_as_a_person(part, start):
+    random = np.random.default_rng(0)
+    distances, _ = approach(lambda t, d: jittered(*person(d, "height", *part), random), start)
+    assert min(distances) > NEAREST
+    assert distances[-1] < 1.1 * SETTINGS.distance
+
+
+@SLENDER_PARTS
+@pytest.mark.parametrize("seconds", [0.01, 0.5, 3.0])
+def test_nor_does_a_box_that_shrinks_to_such_a_part(part, seconds):
+    def see(time, distance):
+        share = np.clip((time - 6) / seconds, 0, 1)
+        return person(
+            distance, "height", *(1 - share) * np.array((0.5, 0, 1.7)) + share * np.array(part)
+        )
+
+    assert min(approach(see)[0]) > NEAREST
+
+
+def test_a_person_who_once_came_towards_it_is_still_followed_at_the_set_distance():
+    def see(time, distance):
+        return person(distance - 0.8 * min(time, 1.5), "height")
+
+    distances, _ = approach(see, distance=6.0)
+    assert distances[-1] - 1.2 == pytest.approx(SETTINGS.distance, abs=0.1)
+
+
 def test_a_squat_target_is_followed_at_the_set_distance_once_its_shape_is_given():
     distances, _ = approach(lambda t, d: person(d, "height", width=1.7), target_shape=1.0)
     assert distances[-1] == pytest.approx(SETTINGS.distance, abs=0.05)

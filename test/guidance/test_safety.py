@@ -10,7 +10,7 @@ from sightings import AHEAD, Bench
 from circulant_tracker_ros import Box
 from circulant_tracker_ros.guidance.control import Follow, FollowSettings
 from circulant_tracker_ros.guidance.pan_tilt import Aim, PanTiltSettings
-from circulant_tracker_ros.guidance.safety import LOOKING, SILENT, STOP
+from circulant_tracker_ros.guidance.safety import LOOKING, SILENT, STOP, Supervisor
 from circulant_tracker_ros.guidance.sighting import View
 
 ASIDE = AHEAD._replace(box=Box(0.2, 0.2, 0.1, 0.5))  # so that either robot keeps turning
@@ -217,3 +217,13 @@ def test_no_sightings_take_it_past_its_limits(settings, law, low, high, changes,
             assert low[axis] <= rate <= high[axis]
             assert rate == 0 or abs(rate - before[axis]) <= changes[axis] / bench.hz + 1e-9
         before = rates
+
+
+def test_it_knows_when_it_follows_without_ever_having_had_a_view():
+    supervisor = Supervisor(FollowSettings(), Follow)
+    supervisor.enable(0.0)
+    assert not supervisor.viewless
+    supervisor.see(AHEAD, 0.1)
+    assert supervisor.viewless
+    supervisor.show(View())
+    assert not supervisor.viewless
