@@ -39,6 +39,8 @@ def search(
 
     `task` says what is scored. A study that scored something else is refused.
     """
+    if not space:
+        raise ValueError("no setting is left to search: name some with --vary")
     before = study.user_attrs.get("task", task)
     if changed := [name for name in task if before.get(name) != task[name]]:
         raise ValueError(

@@ -3,6 +3,7 @@ import re
 import pytest
 from click.testing import CliRunner
 
+from circulant_tracker_ros.backends.hybrid import HybridSettings
 from circulant_tracker_ros.cli.main import main
 from circulant_tracker_ros.settings import Spec
 from circulant_tracker_ros.training.space import search_space
@@ -61,6 +62,20 @@ def test_searches_share_a_study_and_report_its_best(clips, tmp_path):
     assert len(scores) == 6
     assert f"Best: AUC {max(scores)} with --backend csk --no-recover --" in second.output
     assert "made with other sequences" in tune(clips, f"{options} --only a").output
+
+
+def test_hybrid_has_settings_to_search(clips):
+    result = tune(clips, "--backend hybrid --trials 3 --seed 0")
+    assert result.exit_code == 0, result.output
+    assert len(set(re.findall(r"^AUC (\S+)", result.output, re.MULTILINE))) > 1
+
+
+def test_a_search_of_nothing_is_refused(clips):
+    names = search_space(HybridSettings.specs(), ())
+    fixed = " ".join(
+        f"--{name.replace('_', '-')} {getattr(HybridSettings, name)}" for name in names
+    )
+    assert "no setting is left" in tune(clips, f"--backend hybrid {fixed}").output
 
 
 def test_cfnets_best_settings_go_into_new_weights(clips, tmp_path):

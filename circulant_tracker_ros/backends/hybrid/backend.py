@@ -4,29 +4,25 @@ from __future__ import annotations
 
 import math
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
 from typing import NamedTuple
 
 from ...box import Box
 from ...correlation.colour import histograms, target_chance
 from ...correlation.odds import chance
 from ...media.frame import Frame
-from ...networks.embedder import Embedder, embedder_setting
-from ...settings import Settings, setting, user_path
+from ...networks.embedder import Embedder
+from ...settings import user_path
 from ..calibrations import onnx_calibration
 from ..interface import Candidate
 from ..scale_filter import ScaleFilter, Sizing
 from .locator import Locator, Window
 from .refiner import SHIPPED, Opinion, Refiner
+from .settings import HybridSettings
 from .view import CONTEXT, MIDDLE, SIZE, View
 
-COLOUR_RATE = 0.04
 FIRST_COLOURS = 0.3  # the share of the colour model that stays as it was in the first frame
 
-# The refiner's correction is halved when it expects to be off by this much, in crop sides.
-CENTRE_DOUBT = 0.05
-SIZE_DOUBT = 0.045
-TRUSTED_IOU = 0.6  # and it fades when the refiner expects less overlap than this
+TRUSTED_IOU = 0.6  # the refiner's correction fades when it expects less overlap than this
 MIN_CENTRE_TRUST = 0.5  # so that a guess stays with a target whose looks have changed
 
 # The refiner alone would outline the whole object, and so let a box on a face grow to the head.
@@ -42,12 +38,6 @@ STEADY_IOU = 0.75
 _CORE = slice(20, 44), slice(20, 44)  # the pixels of a view that are well inside the box
 
 
-@dataclass(frozen=True)
-class HybridSettings(Settings):
-    refiner: str = setting("", "ONNX file from train-refiner; empty for the shipped network")
-    embedder: str = embedder_setting()
-
-
 class _Seen(NamedTuple):
     window: Window
     view: View | None
@@ -61,13 +51,13 @@ class Hybrid:
     cues = "quality", "sharpness", "agreement", "colour", "colour_contrast"
 
     def __init__(self, settings: HybridSettings) -> None:
-        self.embedder = Embedder(settings.embedder)
+        self._settings, self.embedder = settings, Embedder(settings.embedder)
         weights = user_path(settings.refiner or SHIPPED)
         self._refiner = Refiner(weights)
         self.calibration = onnx_calibration(weights) or onnx_calibration(SHIPPED)
 
     def start(self, frame: Frame, box: Box) -> None:
-        self._locator, self._scale = Locator(frame, box), ScaleFilter(frame, box)
+        self._locator, self._scale = Locator(frame, box, self._settings), ScaleFilter(frame, box)
         view = View(frame.crop(box.scaled(CONTEXT), (SIZE, SIZE)))
         self._first_colours = histograms(view.bins, MIDDLE)
         self._colours = self._first_colours.copy()
@@ -98,7 +88,7 @@ class Hybrid:
             self._lessons = 0
             self._locator.learn(window, candidate.box)
             seen = histograms(view.bins, candidate.box.within(found.scaled(CONTEXT), SIZE))
-            self._colours += COLOUR_RATE * (seen - self._colours)
+            self._colours += self._settings.colour_rate * (seen - self._colours)
             anchored = self._colours + FIRST_COLOURS * (self._first_colours - self._colours)
             self._chance = target_chance(anchored)
 
@@ -116,7 +106,7 @@ class Hybrid:
             "colour": inside,
             "colour_contrast": inside - float(colours.mean()),
         }
-        return _corrected(box, opinion), cues, view
+        return _corrected(box, opinion, self._settings), cues, view
 
 
 def _is_steady(last: Candidate, candidate: Candidate) -> bool:
@@ -128,13 +118,15 @@ def _is_steady(last: Candidate, candidate: Candidate) -> bool:
     )
 
 
-def _corrected(box: Box, opinion: Opinion) -> Box:
+def _corrected(box: Box, opinion: Opinion, settings: HybridSettings) -> Box:
     """The filter's box, moved toward the refiner's as far as the refiner is sure of it."""
     expected_iou = chance(opinion.quality)
     trust = min(expected_iou / TRUSTED_IOU, 1) ** 2
     centre, size = list(box.center), list(box[2:])
     for axis, error in enumerate(opinion.errors):
         shift, growth = opinion.box.center[axis] - centre[axis], opinion.box[2 + axis] / size[axis]
-        centre[axis] += shift * max(trust, MIN_CENTRE_TRUST) / (1 + (error / CENTRE_DOUBT) ** 2)
-        size[axis] *= growth ** (trust / (1 + (error / SIZE_DOUBT) ** 2))
+        centre[axis] += (
+            shift * max(trust, MIN_CENTRE_TRUST) / (1 + (error / settings.centre_doubt) ** 2)
+        )
+        size[axis] *= growth ** (trust / (1 + (error / settings.size_doubt) ** 2))
     return Box.around(*centre, *size)

@@ -20,19 +20,16 @@ from ...correlation.peaks import cyclic_peaks
 from ...correlation.windows import window
 from ...media.frame import Frame
 from ..interface import Candidate
+from .settings import HybridSettings
 
 CELLS = 32
-AREA = 4.3  # the window's side, in target sides
 MAX_ASPECT = 3.0  # the window stretches with a target longer than this, to keep it inside
 LABEL_SIGMA = 1 / 16
-INERTIA = 9.0  # how hard the filter holds on to its last form
-COLOUR = 0.9  # the weight of the colours, against the filter's peak
 FAINT = 0.02  # a lower peak counts as this, so that the colours alone can lead
 
 _SHAPE = CELLS, CELLS
 _TAPER = window("hann", _SHAPE)
 _PRIOR = 0.6 + 0.4 * np.fft.fftshift(_TAPER) ** 4  # a small shift is likelier than a large one
-_LABEL = rfft2(gaussian_label(_SHAPE, LABEL_SIGMA * CELLS / AREA)).real
 
 
 class Window(NamedTuple):
@@ -43,15 +40,17 @@ class Window(NamedTuple):
 
 
 class Locator:
-    def __init__(self, frame: Frame, box: Box) -> None:
-        region = search_region(box)
+    def __init__(self, frame: Frame, box: Box, settings: HybridSettings) -> None:
+        self._settings, area = settings, settings.filter_area
+        self._label = rfft2(gaussian_label(_SHAPE, LABEL_SIGMA * CELLS / area)).real
+        region = _region(box, area)
         spectrum = rfft2(cell_features(_pixels(frame, region)) * _TAPER)
-        self._filter = train_confined(spectrum, _LABEL, _support(box, region), 0 * spectrum, 0)
+        self._filter = train_confined(spectrum, self._label, _support(box, region), 0 * spectrum, 0)
         self._conjugate = self._filter.conj()
 
     def search(self, frame: Frame, guess: Box, chance: Floats) -> Iterator[Candidate]:
         """The likeliest boxes, each with the filter's response and the window to learn from."""
-        region = search_region(guess)
+        region = _region(guess, self._settings.filter_area)
         pixels = _pixels(frame, region)
         features = cell_features(pixels)
         features *= _TAPER
@@ -61,7 +60,9 @@ class Locator:
         size = [2 * max(round(CELLS * guess[i] / region[i]), 1) - 1 for i in (2, 3)]
         half = cv2.resize(pixels, (2 * CELLS, 2 * CELLS), interpolation=cv2.INTER_NEAREST)
         colour = cv2.blur(chance.take(colour_bins(half)), size).take(_UNCENTRED)
-        both = response + colour * (COLOUR * max(float(response.max()), FAINT))
+        both = response + colour * (
+            self._settings.colour_weight * max(float(response.max()), FAINT)
+        )
         for dx, dy, _ in cyclic_peaks(both * _PRIOR):
             box = guess.moved(dx * region.width / CELLS, dy * region.height / CELLS)
             yield Candidate(box, response.item(round(dy), round(dx)), Window(region, spectrum))
@@ -71,15 +72,15 @@ class Locator:
         (x, y), region = box.center, seen.region
         dx, dy = (x - region.center[0]) / region.width, (y - region.center[1]) / region.height
         centred = shifted(seen.spectrum, _SHAPE, dx * CELLS, dy * CELLS)
-        support = _support(box, region)
-        self._filter = train_confined(centred, _LABEL, support, self._filter, INERTIA)
+        support, inertia = _support(box, region), self._settings.filter_inertia
+        self._filter = train_confined(centred, self._label, support, self._filter, inertia)
         self._conjugate = self._filter.conj()
 
 
-def search_region(box: Box) -> Box:
+def _region(box: Box, area: float) -> Box:
     aspect = box.width / box.height
     stretch = math.sqrt(aspect / min(max(aspect, 1 / MAX_ASPECT), MAX_ASPECT))
-    side = AREA * box.side
+    side = area * box.side
     return Box.around(*box.center, side * stretch, side / stretch)
 
 
