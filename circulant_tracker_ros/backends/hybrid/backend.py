@@ -1,4 +1,4 @@
-"""The filters, the colour model and the refiner, working together."""
+"""The filter, the colour model and the refiner, working together."""
 
 from __future__ import annotations
 
@@ -14,7 +14,6 @@ from ...networks.embedder import Embedder
 from ...settings import user_path
 from ..calibrations import onnx_calibration
 from ..interface import Candidate
-from ..scale_filter import ScaleFilter, Sizing
 from .locator import Locator, Window
 from .refiner import SHIPPED, Opinion, Refiner
 from .settings import HybridSettings
@@ -25,28 +24,23 @@ FIRST_COLOURS = 0.3  # the share of the colour model that stays as it was in the
 TRUSTED_IOU = 0.6  # the refiner's correction fades when it expects less overlap than this
 MIN_CENTRE_TRUST = 0.5  # so that a guess stays with a target whose looks have changed
 
-# The refiner alone would outline the whole object, and so let a box on a face grow to the head.
-# So on every second frame a scale filter sets the size, by what it has learnt.
-SCALE_RATE = 0.04
-HOPELESS = -0.5  # a match of lower quality is not worth measuring
-# On those frames the refiner rests, unless its last quality, the share of the peak that is kept or
-# the overlap with the last box is below these.
-STEADY_QUALITY = 1.2
-STEADY_PEAK = 0.85
-STEADY_IOU = 0.75
+# The refiner rests on every second frame, unless its last quality, the share of the peak that is
+# kept or the overlap with the last box is below these.
+STEADY_QUALITY = 0.5
+STEADY_PEAK = 0.8
+STEADY_IOU = 0.65
 
 _CORE = slice(20, 44), slice(20, 44)  # the pixels of a view that are well inside the box
 
 
 class _Seen(NamedTuple):
     window: Window
-    view: View | None
+    view: View | None  # None if the refiner rested
     found: Box  # by the filter
-    size: Sizing | None
 
 
 class Hybrid:
-    """Frames take turns: one measures the scale and learns it, and the next learns the rest."""
+    """The filter finds the target on every frame, and learns on every second one."""
 
     cues = "quality", "sharpness", "agreement", "colour", "colour_contrast"
 
@@ -57,7 +51,7 @@ class Hybrid:
         self.calibration = onnx_calibration(weights) or onnx_calibration(SHIPPED)
 
     def start(self, frame: Frame, box: Box) -> None:
-        self._locator, self._scale = Locator(frame, box, self._settings), ScaleFilter(frame, box)
+        self._locator = Locator(frame, box, self._settings)
         view = View(frame.crop(box.scaled(CONTEXT), (SIZE, SIZE)))
         self._first_colours = histograms(view.bins, MIDDLE)
         self._colours = self._first_colours.copy()
@@ -69,22 +63,17 @@ class Hybrid:
         return [self._locator.search(frame, guess, self._chance) for guess in guesses]
 
     def refine(self, frame: Frame, candidate: Candidate, last: Candidate | None) -> Candidate:
-        found, scale_due = candidate.box, not (last and last.sample.size)
-        if scale_due and last and _is_steady(last, candidate):
+        found = candidate.box
+        if last and last.sample.view and _is_steady(last, candidate):
             box, cues, view = found, last.cues, None
         else:
             box, cues, view = self._outline(frame, found)
-        size = None
-        if scale_due and cues["quality"] > HOPELESS:
-            box, size = self._scale.resize(frame, Box.around(*box.center, *found[2:]))
-        return Candidate(box, candidate.peak, _Seen(candidate.sample, view, found, size), cues)
+        return Candidate(box, candidate.peak, _Seen(candidate.sample, view, found), cues)
 
     def learn(self, frame: Frame, candidate: Candidate, steady: bool = False) -> None:
-        window, view, found, size = candidate.sample
+        window, view, found = candidate.sample
         self._lessons += 1
-        if size:
-            self._scale.learn(size, SCALE_RATE)
-        elif view and self._lessons >= 2:
+        if view and self._lessons >= 2:
             self._lessons = 0
             self._locator.learn(window, candidate.box)
             seen = histograms(view.bins, candidate.box.within(found.scaled(CONTEXT), SIZE))
