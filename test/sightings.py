@@ -18,11 +18,13 @@ class Bench:
     def __init__(self, settings, law):
         self.supervisor, self.now, self.hz = Supervisor(settings, law), 100.0, 30
         self.supervisor.enable(self.now)
+        self.stamps = True
 
     def show(self, sighting, view=PLAIN):
         self.now += 1 / self.hz
         self.supervisor.show(view)
-        return self.supervisor.see(sighting._replace(stamp=self.now - sighting.age), self.now)
+        stamp, age = (self.now - sighting.age, sighting.age) if self.stamps else (0.0, 0.0)
+        return self.supervisor.see(sighting._replace(stamp=stamp, age=age), self.now)
 
     def hold(self, seconds, sighting, view=PLAIN):
         return [self.show(sighting, view) for _ in range(round(seconds * self.hz))]
@@ -38,13 +40,20 @@ def person(distance, source, width=0.5, bottom=0.0, top=1.7):
     return AHEAD._replace(box=box, distance=reported[source]), view
 
 
-def approach(see, distance=3.0, seconds=15, walk=0.0, delay=0.1, facing=1, **settings):
-    """Drive at a target. `see` takes the time and the distance. Gives the distances and orders."""
-    bench, distances, orders = Bench(FollowSettings(**settings), Follow), [], []
+def approach(
+    see, distance=3.0, seconds=15, walk=0.0, delay=0.1, facing=1, every=1, bench=None, **settings
+):
+    """Drive at a target. `see` takes the time and the distance. Gives the distances and orders.
+
+    The camera has 30 Hz over `every`.
+    """
+    bench, distances, orders = bench or Bench(FollowSettings(**settings), Follow), [], []
+    bench.hz = 30 / every
     past, speed = deque([distance] * (round(delay * 30) + 1), round(delay * 30) + 1), 0.0
     for step in range(seconds * 30):
-        sighting, view = see(step / 30, past[0])
-        orders.append(bench.show(sighting._replace(age=delay), view))
+        if step % every == 0:
+            sighting, view = see(step / 30, past[0])
+            orders.append(bench.show(sighting._replace(age=delay), view))
         distance += (walk - facing * speed) / 30
         speed += 0.34 * (orders[-1].rates[0] - speed)  # a lag of 80 ms
         past.append(distance)

@@ -10,11 +10,13 @@ from .facing import Facing
 from .gauge import Gauge
 from .obstacles import free_way
 from .odometer import Odometer
+from .parallax import trial_speed
 from .safety import FOLLOWING, Order, Rates, SafetySettings, hold, stop, towards
 from .sighting import Sighting, View
 
 REACTION = 0.2  # s from a command to its effect on the wheels
 USUAL_DELAY = 0.4  # s around the whole loop, up to which the gains hold in full
+UNSTAMPED_AGE = 0.25  # s that are allowed for, where a camera does not say
 LOOK_TURN = 1.0  # rad/s; a faster turn blurs the picture
 BLOCKED = "following, but something is in the way"
 DEPTH_SILENT = "following on the spot: the depth images have stopped, or are empty"
@@ -43,7 +45,12 @@ class Follow:
     """The law for one target."""
 
     def __init__(self) -> None:
-        self._odometer, self._gauge, self._facing = Odometer(), Gauge(), Facing()
+        self._gauge = Gauge()
+        self.restart()
+
+    def restart(self) -> None:
+        self._odometer, self._facing = Odometer(), Facing()
+        self._gauge.restart()
 
     def steer(
         self,
@@ -63,7 +70,11 @@ class Follow:
         self._facing.update(distance, reading, before[0])
         if self._facing.backwards:
             return hold("driving takes it away from the target; does the camera face backwards?")
+        if not sighting.stamp:
+            sighting = sighting._replace(age=UNSTAMPED_AGE)
         speed, turn = steer(settings, sighting, distance, before, seconds)
+        if view.range_from_height:
+            speed = min(speed, trial_speed(reading.metres, sighting.age + REACTION, seconds))
         if self._facing.pausing:
             return Order((0.0, turn), "pausing, to see whether the target moves away by itself")
         if view.blind:

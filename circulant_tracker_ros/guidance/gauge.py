@@ -17,7 +17,7 @@ MOST_GROWTH = 2.0  # a person who turns or stands up grows by less
 FARTHEST = 4.0  # set distances; a box that seems farther off has more likely collapsed
 FIRST_SIGHTINGS = 15
 MIN_DROP = 0.05  # feet that are nearer than this to the optical axis say nothing
-LEAST_GROUNDED = 0.5
+LEAST_SHARE = 0.5  # of a range from the height, to which one sign may cut it
 # A box is the whole of a standing person up to the first width for its height. From the second, it
 # is taken for a part of one, whose whole would have the third.
 STANDING, PART, SLENDER = 0.42, 0.52, 0.28
@@ -49,6 +49,11 @@ class Gauge:
         self._last: list[float] = []  # the same, to bridge images without a range
         self._parallax = Parallax()
 
+    def restart(self) -> None:
+        """Without a range, the target is again at `kept` metres when it is next seen."""
+        self._last = []
+        self._parallax.restart()
+
     def distance(
         self, sighting: Sighting, view: View, reading: Reading, kept: float, shape: float
     ) -> float:
@@ -76,21 +81,26 @@ class Gauge:
         # It takes two signs to overrule depth, since one alone changes when the target turns. But a
         # range from its height is only one of the signs, and so any other can.
         signs = _distances([first.value for first in self._first], sizes)
-        bounds = signs if view.range_from_height else signs[:2][-1:]
-        measured = min([measured, *bounds])
+        if view.range_from_height:
+            signs = [max(sign, LEAST_SHARE * measured) for sign in signs]
+        else:
+            signs = signs[:2][-1:]
+        measured = min([measured, *signs])
         self._last = _constants(measured, sizes)
         # These doubts hold the robot back, but are no reason to reverse blind.
         return max(measured, min(sighting.distance, kept))
 
     def _spanned(self, sighting: Sighting, view: View, reading: Reading, shape: float) -> float:
         """The least share of the target's height that the box may span."""
-        factor = self._parallax.factor(reading, sighting.distance, sighting.stamp)
+        factor = self._parallax.factor(reading, sighting)
+        if self._parallax.confirmed:  # which overrules a first box on a part, and a camera's tilt
+            self._first = [_First() for _ in self._first]
         # A box that has left the floor has lost the legs. A tilted camera gives that sign too.
         grounded = LEEWAY**2 * sighting.distance * view.feet / self._first[2].value
         return min(
             _by_shape(sighting, shape),
             1 / factor if factor > LEEWAY else 1.0,
-            max(grounded, LEAST_GROUNDED) if grounded < 1 else 1.0,
+            max(grounded, LEAST_SHARE) if grounded < 1 else 1.0,
         )
 
     def _bridged(self, sizes: Sequence[float], kept: float) -> float:

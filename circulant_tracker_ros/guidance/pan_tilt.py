@@ -38,6 +38,9 @@ class Aim:
     """
 
     def __init__(self) -> None:
+        self.restart()
+
+    def restart(self) -> None:
         self._head = deque([(0.0, 0.0, 0.0)])  # when, pan and tilt
         self._target: Array | None = None
         self._rate = np.zeros(2)

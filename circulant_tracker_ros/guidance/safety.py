@@ -64,6 +64,9 @@ def hold(reason: str) -> Order:
 class Law(Protocol[S_contra]):
     """How one kind of robot moves. `before` was its last command, for the last `seconds`."""
 
+    def restart(self) -> None:
+        """It is enabled again: keep only what is known of the target itself."""
+
     def steer(
         self, settings: S_contra, sighting: Sighting, view: View, before: Rates, seconds: float
     ) -> Order:
@@ -85,10 +88,12 @@ class Supervisor(Generic[S]):
         self.settings, self._new_law = settings, law
         self.order = Order(STOP, DISABLED)
         self._view, self._viewless = View(), -math.inf  # and how many sightings have come since
+        self._law, self._known = law(), ""  # and the target that it has learnt about
         self._begin(0.0)
 
     def _begin(self, now: float) -> None:
-        self._law, self._target = self._new_law(), ""
+        self._law.restart()
+        self._target = ""
         self._heard, self._stamp, self._clock = now, 0.0, 0.0
         self._least_age = math.inf
         self._unfollowed = self._frozen = 0.0  # s
@@ -128,6 +133,8 @@ class Supervisor(Generic[S]):
         return self.order
 
     def see(self, sighting: Sighting, now: float) -> Order | None:
+        if sighting.target != self._known:
+            self._law, self._known = self._new_law(), sighting.target
         # The same image again is no news, and must not keep the watchdog quiet.
         repeated = sighting.stamp and sighting.stamp == self._stamp and self.settings.max_age
         if not self.enabled or (repeated and sighting.state != "idle"):
@@ -161,8 +168,8 @@ class Supervisor(Generic[S]):
         if not sighting.confidence >= self.settings.min_confidence:
             self._side = self._side and _side(sighting)
             return stop("the target is doubtful")
-        if not self.settings.max_age:
-            sighting = sighting._replace(age=0.0)
+        age = sighting.age if self.settings.max_age else 0.0
+        sighting = sighting._replace(age=age, unseen=self._unfollowed)
         order = self._law.steer(self.settings, sighting, self._view, self.order.rates, step)
         if order.refused:
             self._side = 0

@@ -23,6 +23,7 @@ class Sighting(NamedTuple):
     bearing: float = math.nan  # radians to the left
     elevation: float = math.nan  # radians upwards
     distance: float = math.nan  # metres over the ground
+    unseen: float = 0.0  # seconds since the last sighting that was followed
 
     @property
     def direction(self) -> tuple[float, float]:

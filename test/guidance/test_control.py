@@ -134,6 +134,79 @@ def test_nor_does_a_box_that_shrinks_to_such_a_part(part, seconds):
     assert min(approach(see)[0]) > NEAREST
 
 
+@SLENDER_PARTS
+@pytest.mark.parametrize(("every", "delay"), [(1, 0), (1, 0.07), (1, 0.3), (1, 0.5), (6, 0.1)])
+def test_nor_with_early_late_or_few_images(part, every, delay):
+    distances, _ = approach(lambda t, d: person(d, "height", *part), 1.6, every=every, delay=delay)
+    assert min(distances) > NEAREST
+
+
+@SLENDER_PARTS
+def test_nor_does_enabling_it_again_and_again(part):
+    bench, distance = Bench(SETTINGS, Follow), 3.0
+    for _ in range(4):
+        distances, _ = approach(lambda t, d: person(d, "height", *part), distance, 5, bench=bench)
+        distance = distances[-1]
+        bench.supervisor.disable()
+        bench.supervisor.enable(bench.now)
+    assert distance == pytest.approx(SETTINGS.distance, abs=0.1)
+
+
+def test_what_it_learnt_of_one_target_is_not_held_against_the_next():
+    bench = Bench(SETTINGS, Follow)
+    approach(lambda t, d: person(d, "height", 0.3, 0.75, 1.45), seconds=5, bench=bench)
+    bench.supervisor.disable()
+    bench.supervisor.enable(bench.now)
+    sighting, view = person(2.5, "height")
+    assert bench.hold(0.5, sighting._replace(target="two"), view)[-1].rates[0] > 0.3
+
+
+def test_without_a_range_it_keeps_the_size_at_which_it_was_last_enabled():
+    bench = Bench(SETTINGS, Follow)
+    bench.hold(1, AHEAD)
+    bench.supervisor.disable()
+    bench.supervisor.enable(bench.now)
+    assert bench.hold(1, sized(0.1, 0.25))[-1].rates == pytest.approx(STOP)
+
+
+@SLENDER_PARTS
+@pytest.mark.parametrize("seconds", [0.01, 1.0])
+def test_it_keeps_up_once_such_a_box_has_grown_to_the_whole_person(part, seconds):
+    def see(time, distance):
+        share = np.clip((time - 5) / seconds, 0, 1)
+        box = share * np.array((0.5, 0, 1.7)) + (1 - share) * np.array(part)
+        return person(distance + 0.5 * np.clip(time - 10, 0, 10), "height", *box)
+
+    assert approach(see, seconds=30)[0][-1] + 5 == pytest.approx(SETTINGS.distance, abs=0.1)
+
+
+@pytest.mark.parametrize("pitch", [-0.25, -0.1, 0.1])
+def test_a_tilted_camera_does_not_hold_it_back_from_a_person_who_stands(pitch):
+    def see(time, distance):
+        sighting, view = person(distance, "height")
+        return sighting, view._replace(feet=math.tan(math.atan(view.feet) - pitch))
+
+    assert approach(see, 6.0)[0][-1] == pytest.approx(SETTINGS.distance, abs=0.1)
+
+
+def test_without_stamps_a_person_who_returns_farther_off_is_followed():
+    def see(time, distance):
+        sighting, view = person(distance + (1.5 if time > 6 else 0), "height")
+        return sighting._replace(state="lost" if 5 < time < 7 else "tracking"), view
+
+    bench = Bench(SETTINGS, Follow)
+    bench.stamps = False
+    assert approach(see, bench=bench)[0][-1] + 1.5 == pytest.approx(SETTINGS.distance, abs=0.1)
+
+
+@pytest.mark.parametrize("delay", [0.1, 0.5])
+def test_without_stamps_it_allows_for_late_images(delay):
+    bench = Bench(SETTINGS, Follow)
+    bench.stamps = False
+    distances, _ = approach(lambda t, d: person(d, "depth"), 4, delay=delay, bench=bench)
+    assert min(distances) > 0.9 * SETTINGS.distance
+
+
 def test_a_person_who_once_came_towards_it_is_still_followed_at_the_set_distance():
     def see(time, distance):
         return person(distance - 0.8 * min(time, 1.5), "height")
