@@ -50,9 +50,9 @@ def _onnxruntime() -> Any:
     os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
     try:
         import onnxruntime
-    except ModuleNotFoundError:
+    except ImportError as error:
         raise ValueError(
-            "hybrid and cfnet need onnxruntime, which is not installed: pip install onnxruntime "
+            f"hybrid and cfnet need onnxruntime ({error}): pip install onnxruntime "
             "(on Humble, 'onnxruntime<1.13', which keeps its NumPy)"
         ) from None
     return onnxruntime
