@@ -21,7 +21,7 @@ NEAR = 1.4  # target sizes
 LOOKS = 6.0  # log odds for each factor e in that ratio
 FLOOR = 0.15  # added to each distance
 TWIN_NOISE = 0.35  # views of one thing differ by this much
-MOTION = -2.0, 6.0  # the least and the most log odds: looks can outweigh an odd move
+MOTION = -3.5, 6.0  # the least and the most log odds: looks can outweigh an odd move
 
 
 @dataclass(eq=False)
