@@ -15,6 +15,7 @@ from .sighting import RIM, Sighting, View
 LEEWAY = 1.2  # how much farther than its looks say a measured range may put the target
 MOST_GROWTH = 2.0  # a person who turns or stands up grows by less
 FARTHEST = 4.0  # set distances; a box that seems farther off has more likely collapsed
+FAR = 1.4  # set distances; nearer, a slow crouch would pass for a range that is right
 FIRST_SIGHTINGS = 15
 MIN_DROP = 0.05  # feet that are nearer than this to the optical axis say nothing
 LEAST_SHARE = 0.5  # of a range from the height, to which one sign may cut it
@@ -34,6 +35,10 @@ class _First:
         if len(self._values) < FIRST_SIGHTINGS and value > 0:
             self._values.append(value)
             self.value = median_low(self._values)
+
+    def replace(self, value: float) -> None:
+        if value > 0:
+            self._values, self.value = [value] * FIRST_SIGHTINGS, value
 
 
 class Gauge:
@@ -74,6 +79,10 @@ class Gauge:
             )
         if view.range_from_height:
             measured *= self._spanned(sighting, view, reading, shape)
+            # Driving overrules a first box on a part of the target, and the tilt of a camera.
+            if self._parallax.confirmed and sighting.distance > FAR * kept:
+                for first, size in zip(self._first, sizes, strict=True):
+                    first.replace(LEEWAY * sighting.distance * size)
         whole = left > RIM and right < 1 - RIM, top > RIM and footed, footed
         for first, size, is_whole in zip(self._first, sizes, whole, strict=True):
             if is_whole:
@@ -93,8 +102,6 @@ class Gauge:
     def _spanned(self, sighting: Sighting, view: View, reading: Reading, shape: float) -> float:
         """The least share of the target's height that the box may span."""
         factor = self._parallax.factor(reading, sighting)
-        if self._parallax.confirmed:  # which overrules a first box on a part, and a camera's tilt
-            self._first = [_First() for _ in self._first]
         # A box that has left the floor has lost the legs. A tilted camera gives that sign too.
         grounded = LEEWAY**2 * sighting.distance * view.feet / self._first[2].value
         return min(
