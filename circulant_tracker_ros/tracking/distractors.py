@@ -22,13 +22,14 @@ LOOKS = 6.0  # log odds for each factor e in that ratio
 FLOOR = 0.15  # added to each distance
 TWIN_NOISE = 0.35  # views of one thing differ by this much
 MOTION = -3.5, 6.0  # the least and the most log odds: looks can outweigh an odd move
+MINGLED_MOTION = 0.2  # the share that is left of it, and then only to bear out the looks
 
 
 @dataclass(eq=False)
 class Distractor:
     motion: Motion
     likeness: Likeness  # from when it was last seen beside the target
-    mingled: bool = False  # it stayed hidden at the target, so places no longer say who is who
+    mingled: bool = False  # it stayed hidden at the target, so places say little of who is who
     unvisited: float = 0.0  # s since it was looked for
 
 
@@ -85,7 +86,9 @@ class Distractors:
             most_against = LOOKS * max(track.likeness.distance - FLOOR, 0)
             looks = min(max(looks, -most_against), LOOKS * max(unlike, 0))
             motion = min(max(own - track.motion.plausibility(box), MOTION[0]), MOTION[1])
-            least = min(least, looks + (0 if track.mingled else motion))
+            if track.mingled:
+                motion = min(MINGLED_MOTION * motion, max(looks, 0))
+            least = min(least, looks + motion)
         return least
 
     def next_to_visit(self) -> Box | None:

@@ -64,7 +64,9 @@ class Loop:
         cursor = self._cursor
         step = self._predict(frame) if self._adrift else cursor.lead(seconds)
         guess = bounded(cursor.box.moved(*step), frame)
-        found, peaks = self._find(frame, guess)
+        [peaks] = self._backend.locate(frame, [guess])
+        found = self._refine(frame, peak := next(peaks), cursor.last)
+        found = found._replace(box=bounded(self.track.restrained(found.box, peak.box), frame))
         if self._is_steady(found, guess, seconds):
             cursor.step(found, seconds)
             return found
@@ -95,7 +97,8 @@ class Loop:
     def _follow_blindly(self, frame: Frame, seconds: float) -> Estimate:
         """The backend alone decides, and the track only gives the confidence."""
         guess = self._cursor.box
-        found, _ = self._find(frame, guess)
+        [peaks] = self._backend.locate(frame, [guess])
+        found = self._refine(frame, next(peaks), self._cursor.last)
         if not self._is_steady(found, guess, seconds):
             self._predict(frame)
             self._checked_peak = found.peak
@@ -122,11 +125,6 @@ class Loop:
             belief.restart()
         track.conclude(frame, best, others)
         return best
-
-    def _find(self, frame: Frame, guess: Box) -> tuple[Candidate, Iterator[Candidate]]:
-        """The best candidate near the guess, refined, and the window's lower peaks."""
-        [peaks] = self._backend.locate(frame, [guess])
-        return self._refine(frame, next(peaks), self._cursor.last), peaks
 
     def _predict(self, frame: Frame) -> Shift:
         seconds, self._unchecked = self._unchecked, 0.0

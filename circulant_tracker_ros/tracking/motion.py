@@ -24,6 +24,7 @@ class Motion:
     def __init__(self, box: Box) -> None:
         self.box = box
         self.unseen = 0.0  # s
+        self._lag = 0.0  # the logarithm by which the size has lately trailed the sightings'
         self._velocity = 0.0, 0.0  # px/s
         self._covariance = MEASUREMENT, 0.0, FIRST_VELOCITY  # position, both, velocity
 
@@ -31,6 +32,11 @@ class Motion:
     def spread(self) -> float:
         """The standard deviation of the position, in sides of the box."""
         return math.sqrt(self._covariance[0])
+
+    @property
+    def grown(self) -> Box:
+        """The box as large as it may be seen, if the thing has been coming nearer."""
+        return self.box.scaled(math.exp(max(self._lag, 0.0)))
 
     def plausibility(self, box: Box) -> float:
         """The logarithm of the box's density, by a Student's t, whose tails allow for surprises."""
@@ -58,6 +64,7 @@ class Motion:
         total = pp + MEASUREMENT + doubt**2
         gain, velocity_gain = pp / total, pv / total
         rate = share(self.unseen, SIZE_TIME)
+        self._lag += rate * (math.log(seen.side / self.box.side) - self._lag)
         self.box = Box.around(
             x + gain * dx,
             y + gain * dy,

@@ -28,6 +28,7 @@ class TrackSettings(Settings):
     break_time: float = setting(0.75, "Seconds unseen or in doubt that make one break", 0.01, 60)
     break_distance: float = setting(1.3, "Target sizes off course that make one break", 0.01, 60)
     break_fall: float = setting(0.33, "Sudden fall in identity that makes one break", 0.01, 60)
+    break_growth: float = setting(0.1, "Sudden growth of the box that makes one break", 0.01, 60)
     heal_time: float = setting(0.4, "Seconds of sure tracking in which breaks fade", 0.01, 60)
     # Longer than it takes to notice that the box is leaving the target.
     view_delay: float = setting(1.2, "Seconds that a view waits before it is learnt", 0, 10)

@@ -29,6 +29,8 @@ IDENTITY_SLOPE = 10.0  # log odds for each unit of the identity score
 MERGED = 0.3  # IoU above which a peak could be of either thing
 APART = 1.5  # target sizes from where the target should be
 DRIFT = 0.2  # a fall in that score that is no break
+SWELL = 0.15  # and a growth of the box, as a logarithm
+CROWDED, CROWDED_GROWTH = 3.0, 1.1  # with a distractor within so many sizes, a box grows so little
 FAMILIAR = 0.25  # a score without which a break does not heal: the first box held background too
 
 
@@ -76,6 +78,14 @@ class Track:
         self._lessons.advance(seconds)
         return camera
 
+    def restrained(self, refined: Box, peak: Box) -> Box:
+        """A box that swells beside a distractor is taking that in, so it stays on the peak."""
+        recent = self.motion.unseen < self._settings.distractor_time and self.motion.box.iou(peak)
+        if not (recent and self.distractors.overlap(peak.scaled(CROWDED))):
+            return refined
+        size = tuple(map(min, refined[2:], self.motion.grown.scaled(CROWDED_GROWTH)[2:]))
+        return refined if size == refined[2:] else Box.around(*peak.center, *size)
+
     def judge(self, frame: Frame, candidate: Candidate, guess: Box) -> Verdict:
         """A candidate is as likely as the least of its cues, its identity, and who is who allow.
 
@@ -90,6 +100,9 @@ class Track:
         # Continuity vouches for neither a leap nor a sudden change of looks.
         leap, fall = self._course.leap(step, astray), self._scorer.usual - likeness.score
         breaks = max(self.belief.breaks + leap, (fall - DRIFT) / settings.break_fall)
+        if self.belief.unbroken:  # nor for a sudden growth, as onto someone who walks in front
+            growth = math.log(box.side / self.motion.grown.side)
+            breaks += max(growth - SWELL, 0) / settings.break_growth
         expected = Motion(guess) if self.belief.tracking else self.motion
         odds = min(
             score.presence,

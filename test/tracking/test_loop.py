@@ -2,8 +2,9 @@
 
 import math
 
+import numpy as np
 import pytest
-from scenes import AS_SCRIPTED, STRANGER, TARGET, Stage, Thing, on, states
+from scenes import AS_SCRIPTED, STRANGER, TARGET, ScriptedBackend, Stage, Thing, on, states
 
 from circulant_tracker_ros import Box
 from circulant_tracker_ros.media.frame import as_frame
@@ -138,6 +139,36 @@ def test_twins_that_cross_at_a_steady_speed_keep_their_identities(hz, offset, sp
         assert estimate.state == "lost" or on(estimate, target.box) or twin.box.iou(target.box)
     hidden_seconds = 0 if offset else 40 / speed
     assert on(estimate, target.box) or (hidden_seconds > 1 and estimate.state == "lost")
+
+
+class Swelling(ScriptedBackend):
+    """Its refinement takes in a neighbour that touches the box."""
+
+    def refine(self, frame, candidate, last):
+        edges = np.array([t.box.edges for t in self.things if t.box.iou(candidate.box.scaled(1.1))])
+        box = (
+            Box.between(*edges[:, :2].min(axis=0), *edges[:, 2:].max(axis=0))
+            if len(edges)
+            else None
+        )
+        return super().refine(frame, candidate, last)._replace(box=box or candidate.box)
+
+
+def test_a_box_does_not_swell_onto_a_distractor_that_comes_alongside():
+    def script(seconds):
+        return [Thing(TARGET.moved(max(70 - 30 * seconds, 40), 0), STRANGER), HERE]
+
+    stage = settled(*reversed(script(0)), backend=Swelling())
+    for estimate, _ in stage.play(1.3, script):
+        assert estimate.box.width < 1.3 * TARGET.width
+
+
+@pytest.mark.parametrize("beside", [[], [Thing(TARGET.moved(75, 0), STRANGER)]])
+def test_the_box_keeps_up_with_a_target_that_comes_nearer(beside):
+    stage = settled(HERE, *beside)
+    for estimate, things in stage.play(2, lambda t: [*beside, Thing(TARGET.scaled(1.4**t))]):
+        assert estimate.state == "tracking"
+        assert estimate.box.side == pytest.approx(things[-1].box.side, rel=0.1)
 
 
 def test_a_scene_takes_the_same_seconds_at_7_hz_and_at_30_hz():
