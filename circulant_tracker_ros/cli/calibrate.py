@@ -3,23 +3,18 @@
 from __future__ import annotations
 
 import json
-from functools import partial
 from pathlib import Path
-from typing import Any
 
 import click
-from tqdm import tqdm
 
 from ..backends.calibrations import store_calibration
 from ..evaluation.contenders import parse_tracker
-from ..evaluation.sequences import Sequence, find_sequences
-from ..evaluation.workers import cores, run_tasks
+from ..evaluation.sequences import find_sequences
+from ..evaluation.workers import cores
 from ..media.outputs import new_output
-from ..tracking.scoring import input_names
 from ..tracking.tracker import create_parts
-from ..training.calibration import Samples, fit_calibration, observe, trials
+from ..training.calibration import AFTER, refitted_calibration
 
-AFTER = 150  # frames after a track's last box; more would only repeat them
 WEIGHTS = {".onnx": "hybrid", ".npz": "cfnet"}
 
 
@@ -50,23 +45,12 @@ def calibrate(
     for name, settings in named:
         create_parts(name, settings)  # a wrong setting is refused before a long run
     with new_output(out) as draft:
-        runs = trials(find_sequences(*folders, exclude=exclude, after=AFTER))
-        jobs = min(jobs or cores(), len(runs))
-        fitted = {name: _fitted(name, settings, runs, rounds, jobs) for name, settings in named}
+        sequences = find_sequences(*folders, exclude=exclude, after=AFTER)
+        fitted = {
+            name: refitted_calibration(name, settings, sequences, jobs or cores(), rounds)._asdict()
+            for name, settings in named
+        }
         if owner:
             store_calibration(owner, named[0][1], fitted[owner], draft)
         else:
             draft.write_text(json.dumps(fitted, indent=1) + "\n")
-
-
-def _fitted(
-    name: str, settings: dict[str, Any], runs: list[Sequence], rounds: int, jobs: int
-) -> dict[str, Any]:
-    backend, calibration, _ = create_parts(name, settings)
-    samples: list[Samples] = []
-    for _ in range(rounds):
-        done = run_tasks(partial(observe, name, settings, calibration), runs, jobs)
-        seen = dict(tqdm(done, name, len(runs), unit=" runs", disable=None))
-        samples += [own for index in sorted(seen) if (own := seen[index])]
-        calibration = fit_calibration(samples, input_names(backend))
-    return calibration._asdict()

@@ -24,9 +24,8 @@ COMMANDS = {
     "tune": "Search for the settings that track some footage best.",
     "import-weights": "Convert a network of CFNet's authors.",
     "export": "Write CFNet's embedding as ONNX.",
-    "train-refiner": "Train the network that corrects the box in hybrid.",
-    "train-open-refiner": "Train that network on invented examples, with no labels.",
-    "train-embedder": "Train the network that tells one thing from another.",
+    "train-hybrid": "Train and calibrate hybrid on annotated footage.",
+    "train-refiner": "Train only the network that corrects hybrid's box.",
     "calibrate": "Fit a backend's confidence to annotated footage.",
 }
 

@@ -9,7 +9,7 @@ import click
 
 from ..backends import BACKENDS, DEFAULT_BACKEND
 from ..box import Box, as_box
-from ..settings import Spec
+from ..settings import Settings, Spec
 from ..tracking.specs import setting_specs
 
 Command = TypeVar("Command", bound=Callable[..., Any])
@@ -71,3 +71,26 @@ def _help(specs: dict[str, Spec]) -> str:
         users.setdefault(str(own.default) or "none", []).append(backend)
     defaults = "; ".join(f"{', '.join(names)}: {default}" for default, names in users.items())
     return f"{spec.description}{choices}.  [{defaults}]"
+
+
+def plain_options(kind: type[Settings]) -> Callable[[Command], Command]:
+    """An option for each setting of one class."""
+
+    def add(command: Command) -> Command:
+        for name, spec in reversed(kind.specs().items()):
+            flag = name.replace("_", "-")
+            command = click.option(
+                f"--{flag}/--no-{flag}" if isinstance(spec.default, bool) else f"--{flag}",
+                type=click.Choice(spec.choices, False) if spec.choices else type(spec.default),
+                default=spec.default,
+                show_default=True,
+                help=f"{spec.description}.",
+            )(command)
+        return command
+
+    return add
+
+
+device_option = click.option(
+    "--device", type=click.Choice(["auto", "cpu", "cuda"], False), default="auto", show_default=True
+)

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
@@ -11,28 +10,11 @@ import click
 from ..backends.cfnet.architecture import Architecture
 from ..evaluation.sequences import find_sequences
 from ..extras import needs
-from ..settings import Settings
 from ..training.cfnet.recipe import Schedule
 from .folders import FOLDER, photographs
-from .options import Command
+from .options import device_option, plain_options
 
 HELD_OUT = 10  # without --validate, one sequence in this many
-
-
-def _options(kind: type[Settings]) -> Callable[[Command], Command]:
-    def add(command: Command) -> Command:
-        for name, spec in reversed(kind.specs().items()):
-            flag = name.replace("_", "-")
-            command = click.option(
-                f"--{flag}/--no-{flag}" if isinstance(spec.default, bool) else f"--{flag}",
-                type=click.Choice(spec.choices, False) if spec.choices else type(spec.default),
-                default=spec.default,
-                show_default=True,
-                help=f"{spec.description}.",
-            )(command)
-        return command
-
-    return add
 
 
 @click.command()
@@ -56,12 +38,12 @@ def _options(kind: type[Settings]) -> Callable[[Command], Command]:
     type=FOLDER,
     help="Also train on the photographs here: NAME.jpg, with its objects' mask in NAME.png.",
 )
-@click.option("--device", type=click.Choice(["auto", "cpu", "cuda"], False), default="auto")
+@device_option
 @click.option(
     "--workers", type=click.IntRange(0), default=0, help="Processes that prepare examples."
 )
-@_options(Architecture)
-@_options(Schedule)
+@plain_options(Architecture)
+@plain_options(Schedule)
 def train(
     folders: tuple[Path, ...],
     out: Path,

@@ -22,7 +22,7 @@ INPUT, OUTPUT = "pixels", "vectors"
 
 def embedder_setting() -> str:
     """Declare the `embedder` setting of a backend."""
-    return setting("", "ONNX file from train-embedder; empty for the shipped network")
+    return setting("", "ONNX file from train-hybrid; empty for the shipped network")
 
 
 class Embedder:

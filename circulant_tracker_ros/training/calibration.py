@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 from collections import Counter
+from functools import partial
 from itertools import groupby
 from typing import Any, NamedTuple
 
 import numpy as np
 from scipy.optimize import minimize
 from scipy.special import expit
+from tqdm import tqdm
 
 from ..arrays import Array
 from ..backends.interface import Candidate
@@ -16,14 +18,18 @@ from ..box import Box
 from ..evaluation.metrics import ON_TARGET_IOU, WRONG_IOU, has_box
 from ..evaluation.sequences import Sequence
 from ..evaluation.vanishing import vanishing
+from ..evaluation.workers import run_tasks
 from ..media.frame import Frame, as_frame
 from ..tracking.bounds import first_box
 from ..tracking.calibration import Calibration
 from ..tracking.estimate import State
 from ..tracking.loop import Loop
+from ..tracking.scoring import input_names
 from ..tracking.track import Track, Verdict
 from ..tracking.tracker import create_parts
 
+AFTER = 150  # frames after a track's last box; more would only repeat them
+SHIPPED_TRACKS = 100  # about so many went into the shipped calibrations
 PRESENT_IOU = 0.3
 MISLED = 1.2  # s reported on the wrong thing; by then it is learnt, and its cues would mislead
 BROKEN_WEIGHT = 0.1  # after a break, identity decides, and most candidates are easy to refuse
@@ -52,6 +58,36 @@ class _Witness(Track):
     def judge(self, frame: Frame, candidate: Candidate, guess: Box) -> Verdict:
         self.verdicts.append(super().judge(frame, candidate, guess))
         return self.verdicts[-1]
+
+
+def refitted_calibration(
+    name: str, given: dict[str, Any], sequences: list[Sequence], jobs: int, rounds: int = 1
+) -> Calibration:
+    """Each round tracks with the calibration of the last, and all rounds' candidates are fitted."""
+    backend, calibration, _ = create_parts(name, given)
+    runs = trials(sequences)
+    samples: list[Samples] = []
+    for _ in range(rounds):
+        done = run_tasks(partial(observe, name, given, calibration), runs, min(jobs, len(runs)))
+        seen = dict(tqdm(done, f"calibrating {name}", len(runs), unit=" runs", disable=None))
+        samples += [own for index in sorted(seen) if (own := seen[index])]
+        calibration = fit_calibration(samples, input_names(backend))
+    return calibration
+
+
+def adapted_calibration(
+    name: str, given: dict[str, Any], sequences: list[Sequence], jobs: int
+) -> Calibration:
+    """Between the shipped one and a new fit. A few clips without a crowd would be too trusting."""
+    share = len(sequences) / (len(sequences) + SHIPPED_TRACKS)
+    pairs = zip(
+        create_parts(name, {})[1], refitted_calibration(name, given, sequences, jobs), strict=True
+    )
+    return Calibration(*(_between(old, new, share) for old, new in pairs))
+
+
+def _between(old: dict[str, float], new: dict[str, float], share: float) -> dict[str, float]:
+    return {n: round((1 - share) * old.get(n, 0) + share * new.get(n, 0), 3) for n in old | new}
 
 
 def trials(sequences: list[Sequence]) -> list[Sequence]:

@@ -2,26 +2,51 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
+import math
+from collections.abc import Callable, Iterable, Iterator
+from pathlib import Path
 
 import torch
 from torch import Tensor, nn
 from tqdm import tqdm
 
+from .folder import replacing
+
 MUON_RATE, MUON_DECAY, MOMENTUM = 0.02, 0.02, 0.92
 ADAM_RATE = 3e-3
+CHECK_EVERY = 250  # steps
 _REHEARSALS = 3  # steps before a CUDA graph is recorded, in which torch sets up its buffers
 
 
-def descend(network: nn.Module, loss: Callable[[], Tensor], steps: int) -> None:
-    """Train in place, with a progress bar. `loss` makes a new batch at each call."""
+def descend(
+    network: nn.Module,
+    loss: Callable[[], Tensor],
+    steps: int,
+    pace: float = 1.0,
+    checkpoint: Path | None = None,
+) -> None:
+    """Train in place, with a progress bar, from the checkpoint if that exists.
+
+    `loss` makes a new batch at each call, and `pace` is a factor on the learning rates.
+    """
     network.train().to(memory_format=torch.channels_last)  # type: ignore[call-overload]
     torch.backends.cudnn.benchmark = torch.backends.cuda.matmul.allow_tf32 = True
-    mean = 0.0
-    with tqdm(_Descent(network, loss).run(steps), "training", steps, mininterval=1) as bar:
-        for step, value in enumerate(bar):
-            mean += (float(value) - mean) / min(step + 1, 200)
+    descent, mean = _Descent(network, loss), 0.0
+    done = descent.load(checkpoint) if checkpoint and checkpoint.exists() else 0
+    paces = (pace * _schedule(step / steps) for step in range(done, steps))
+    with tqdm(descent.run(paces), "training", steps, initial=done, mininterval=1) as bar:
+        for count, value in enumerate(bar, 1):
+            mean += (float(value) - mean) / min(count, 200)
+            if not math.isfinite(mean):
+                raise ValueError(f"the loss is not finite at step {done + count}")
             bar.set_postfix_str(f"loss {mean:.3f}", refresh=False)
+            if checkpoint and count % CHECK_EVERY == 0:
+                descent.save(checkpoint, done + count)
+
+
+def _schedule(done: float) -> float:
+    """A short rise, a plateau, and a long straight fall."""
+    return min(0.05 + done / 0.02, 1, (1 - done) / 0.7)
 
 
 class _Descent:
@@ -44,11 +69,35 @@ class _Descent:
         )
         self._network = network
 
-    def run(self, steps: int) -> Iterator[Tensor]:
+    def save(self, path: Path, done: int) -> None:
+        state = {
+            "network": self._network.state_dict(),
+            "adam": self._adam.state_dict()["state"],
+            "velocities": self._velocities,
+            "random": torch.get_rng_state(),
+            "done": done,
+        }
+        with replacing(path) as draft:
+            torch.save(state, draft)
+
+    def load(self, path: Path) -> int:
+        """Gives the number of steps that are done."""
+        state = torch.load(path, map_location="cpu", weights_only=True)
+        self._network.load_state_dict(state["network"])
+        rate = self._adam.param_groups[0]["lr"]
+        self._adam.load_state_dict(self._adam.state_dict() | {"state": state["adam"]})
+        self._adam.param_groups[0]["lr"] = rate  # the tensor itself, of which loading makes a copy
+        for velocity, saved in zip(self._velocities, state["velocities"], strict=True):
+            velocity.copy_(saved)
+        torch.set_rng_state(state["random"])
+        if self._cuda:  # new examples, though not those of a run that never stopped
+            torch.cuda.manual_seed(state["done"])
+        return int(state["done"])
+
+    def run(self, paces: Iterable[float]) -> Iterator[Tensor]:
         """Give each step's loss."""
         step = self._recorded() if self._cuda else self._step
-        for done in (index / steps for index in range(steps)):
-            pace = min(0.05 + done / 0.02, 1, (1 - done) / 0.7)
+        for pace in paces:
             self._pace.fill_(pace)
             self._adam_rate.fill_(pace * ADAM_RATE)
             if not self._cuda:

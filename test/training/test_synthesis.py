@@ -7,7 +7,7 @@ from circulant_tracker_ros.media.synthetic import texture
 torch = pytest.importorskip("torch", reason="training needs torch")
 
 from circulant_tracker_ros.training.synthesis import camera, paints  # noqa: E402
-from circulant_tracker_ros.training.synthesis.material import read_material  # noqa: E402
+from circulant_tracker_ros.training.synthesis.material import Sources, read_material  # noqa: E402
 from circulant_tracker_ros.training.synthesis.rendering import render  # noqa: E402
 from circulant_tracker_ros.training.synthesis.sampling import Atlas, places  # noqa: E402
 from circulant_tracker_ros.training.synthesis.solids import Figures, Part, point  # noqa: E402
@@ -59,5 +59,5 @@ def test_cutouts_are_trimmed_and_opaque_pictures_are_none(photos, tmp_path):
     picture[20:80, 100:190] = 10, 20, 30, 255
     cv2.imwrite(str(tmp_path / "block.png"), picture)
     cv2.imwrite(str(tmp_path / "opaque.png"), picture[..., :3])
-    block, _square = read_material([photos], [tmp_path]).cutouts
+    block, _square = read_material(Sources((photos,), (tmp_path,))).cutouts
     assert block.flatten(1).unique(dim=1).T.tolist() == [[10, 20, 30, 255]]

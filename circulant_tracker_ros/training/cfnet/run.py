@@ -3,18 +3,15 @@
 from __future__ import annotations
 
 import dataclasses
-import json
-import os
-from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import torch
 from matplotlib.figure import Figure
 from torch.optim import Optimizer
 
 from ...backends.cfnet.weights import Weights
+from ..folder import claim, replacing
 from .objective import Objective
 from .recipe import Recipe
 
@@ -39,22 +36,7 @@ class Run:
 
     def claim(self) -> None:
         """Take an empty folder, or one in which this recipe was begun."""
-        record = self.folder / "recipe.json"
-        if record.exists():
-            before, now = _flat(json.loads(record.read_text())), _flat(self._recipe)
-            if changed := sorted(
-                name for name in before | now if before.get(name) != now.get(name)
-            ):
-                raise ValueError(
-                    f"{self.folder} holds a run that differs in {', '.join(changed)}: "
-                    "repeat its command to resume it, or choose another folder"
-                )
-            return
-        self.folder.mkdir(parents=True, exist_ok=True)
-        if any(self.folder.glob("[!.]*")):
-            raise ValueError(f"{self.folder} is not empty, and holds no run to resume")
-        with _replacing(record) as draft:
-            draft.write_text(json.dumps(self._recipe, indent=1))
+        claim(self.folder, self._recipe)
 
     def resume(self, objective: Objective, optimisers: list[Optimizer]) -> int:
         """Load the checkpoint if there is one, and say how many steps are done."""
@@ -71,12 +53,12 @@ class Run:
         history = [check._asdict() for check in self.history]
         record = self._recipe | {"step": step, "history": history}
         del record["architecture"]  # the file has a place of its own for that
-        with _replacing(self.weights) as draft:
+        with replacing(self.weights) as draft:
             Weights(objective.network, training=record).save(draft)
-        with _replacing(self.folder / "loss.png") as draft:
+        with replacing(self.folder / "loss.png") as draft:
             _plot(self.history).savefig(draft)
         # Last, so that a run whose checkpoint is final has its final weights too.
-        with _replacing(self._checkpoint) as draft:
+        with replacing(self._checkpoint) as draft:
             state = {
                 "objective": objective.state_dict(),
                 "optimisers": [optimiser.state_dict() for optimiser in optimisers],
@@ -84,20 +66,6 @@ class Run:
                 "history": history,
             }
             torch.save(state, draft)
-
-
-@contextmanager
-def _replacing(path: Path) -> Iterator[Path]:
-    draft = path.with_name(f".unfinished-{path.name}")
-    yield draft
-    with draft.open("ab") as file:
-        os.fsync(file.fileno())
-    draft.replace(path)
-
-
-def _flat(recipe: dict[str, Any]) -> dict[str, Any]:
-    rest = dict(recipe)
-    return dict(rest.pop("architecture") | rest.pop("schedule") | rest)
 
 
 def _plot(history: list[Check]) -> Figure:

@@ -9,17 +9,20 @@ from typing import NamedTuple
 
 import cv2
 import numpy as np
+import torch
 from numpy.random import Generator
 
 from ...arrays import Array, Floats, Pixels
 from ...backends.cfnet.architecture import STRIDE, Architecture
 from ...backends.cfnet.crops import exemplar_region
-from ..refiner.shots import Shot, photo_shots, with_random_target
+from ..photos import Shot, photo_shots, with_random_target
+from ..synthesis.camera import filmed
+from ..synthesis.dice import factor
 from .tracks import Track
 
 VIEWS = 4  # any two are a pair, so 4 passes through the network make 12 pairs
 PHOTO_SHARE = 0.6  # a few dozen videos have too few kinds of thing in them
-GREY_SHARE = 0.2  # one set of weights serves colour, grey and thermal cameras
+RELIGHTING = 1.2
 _KNOTS = 14  # across a crop, of the grid that bends it
 
 
@@ -55,7 +58,7 @@ class Views:
         else:
             views = self._from_track(shifts, random)
         if self._augment:
-            views = _as_another_scene([_as_another_frame(view, random) for view in views], random)
+            views = _filmed([_covered(view, random) for view in views], random)
         views = [cv2.cvtColor(view, cv2.COLOR_BGR2RGB) for view in views]
         misfits = [self._misfit(view, random) for view in views]
         return Example(np.stack(views), offsets.astype(np.float32), np.stack(misfits))
@@ -92,7 +95,7 @@ class Views:
         for shift in shifts:
             grid = self._bent_grid(shift, amount, random) * zoom + shot.box.center
             view = _sample(shot.pixels, grid, self._side)
-            if scenery is not None and shot.mask is not None:
+            if scenery is not None:
                 place = np.divide(scenery.shape[1::-1], 2) + random.normal(0, travel, 2)
                 behind = _sample(scenery, self._bent_grid(shift, 0.3, random) + place, self._side)
                 mask = _sample(shot.mask, grid, self._side, cv2.BORDER_CONSTANT)
@@ -123,25 +126,20 @@ def _sample(pixels: Pixels, grid: Array, side: int, border: int = cv2.BORDER_REF
     return cv2.remap(pixels, x, y, cv2.INTER_LINEAR, borderMode=border)
 
 
-def _as_another_frame(view: Pixels, random: Generator) -> Pixels:
-    """What changes within a track: something in the way, blur and light."""
+def _covered(view: Pixels, random: Generator) -> Pixels:
+    """Now and then, something is in the way."""
     side = len(view)
     if random.random() < 0.15:
         width, height = (side * random.uniform(0.1, 0.25, 2)).astype(int)
         x, y = (side * random.uniform(0.28, 0.55, 2)).astype(int)
         view[y : y + height, x : x + width] = view[:height, :width].copy()
-    if random.random() < 0.25:
-        view = cv2.blur(view, random.choice((1, 3, 5, 7), 2).tolist())
-    gains = np.exp(random.normal(0, 0.2) + random.normal(0, 0.03, 3))
-    return cv2.transform(view, np.c_[np.diag(gains), np.full(3, random.normal(0, 8))])
+    return view
 
 
-def _as_another_scene(views: list[Pixels], random: Generator) -> list[Pixels]:
-    """What stays the same within a track: the colours of things, and the camera."""
-    mix = np.eye(3)
-    if random.random() < GREY_SHARE:
-        mix = np.tile((0.114, 0.587, 0.299), (3, 1))
-    elif random.random() < 0.3:
-        mix = random.permutation(mix)
-    mix = mix * random.uniform(0.5, 1.1)
-    return [cv2.transform(view, mix) for view in views]
+def _filmed(views: list[Pixels], random: Generator) -> list[Pixels]:
+    """By one camera. Its dice follow from `random`, so that a resumed run is the same run."""
+    with torch.random.fork_rng([]):
+        torch.default_generator.manual_seed(int(random.integers(2**63)))
+        pictures = torch.from_numpy(np.stack(views)).permute(0, 3, 1, 2) / 255
+        shot = filmed(pictures, 1, RELIGHTING, 0.6 * factor(0.6, len(views), 2))
+    return list(shot.byte().permute(0, 2, 3, 1).contiguous().numpy())

@@ -1,207 +1,183 @@
-"""Training examples: a template, and a crop in which the target has moved, changed or gone."""
+"""The refiner's examples: pairs of crops, made in batches on the device."""
 
 from __future__ import annotations
 
-import itertools
-import math
-from collections.abc import Iterator
+from dataclasses import dataclass
 from typing import NamedTuple
 
-import cv2
-import numpy as np
-from torch.utils.data import IterableDataset
+import torch
+from torch import Tensor
 
-from ...arrays import Array, Floats, Pixels
-from ...backends.hybrid.view import MIDDLE, SIZE, View, cell_places
-from ...box import Box
-from ...correlation.colour import histograms, target_chance
-from ...media.frame import ArrayFrame
-from .shots import Shot, bent, mirrored, redrawn, with_random_target
+from ...backends.hybrid.view import CONTEXT, SIZE
+from ..synthesis.camera import filmed
+from ..synthesis.dice import chance, factor, normal, sign, smooth_noise, uniform
+from ..synthesis.sampling import within
+from ..synthesis.sprites import only, over
+from ..synthesis.world import VIEWS, Shares, World
+from . import inputs
+from .recorded import Recorded
 
-POOL = 3000
-
-
-class Example(NamedTuple):
-    template: Floats
-    places: Floats
-    pixels: Floats
-    chance: Floats
-    edges: Floats  # the truth, as shares of the crop
-    present: bool
+SHARES = Shares(people=0.42, vehicles=0.08, heaps=0.25, cutouts=0.25)
+SPRITE = (56, 48)
+_SIZE = (SIZE, SIZE)
 
 
-class Examples(IterableDataset[Example]):
-    """An endless, seeded stream from the tracks of videos and the objects of photographs."""
+class Batch(NamedTuple):
+    first: Tensor  # the template's pixels
+    places: Tensor
+    pixels: Tensor
+    chance: Tensor
+    edges: Tensor  # the truth, as shares of the crop
+    present: Tensor
 
-    def __init__(self, tracks: list[list[Shot]], photos: list[Shot], seed: int) -> None:
-        self._tracks, self._photos = tracks, photos
-        self._random = np.random.default_rng(seed)
-        # Few tracks are soon learnt by heart, so their share grows with their number.
-        self._video_share = min(0.5, 0.13 + len(tracks) / 500) if photos else 1.0
-        self._objects = photos or [with_random_target(t[0], self._random) for t in tracks]
 
-    def __iter__(self) -> Iterator[Example]:
-        # Making an example costs nearly as much as learning from it, so each serves three times.
-        pool = [self._example() for _ in range(POOL)]
-        for slot in itertools.cycle(range(POOL)):
-            pool[slot] = self._example()
-            yield from (pool[(slot + turn * POOL // 3) % POOL] for turn in range(3))
+@dataclass(frozen=True)
+class Mix:
+    """Shares of the examples."""
 
-    def _example(self) -> Example:
-        random = self._random
-        first_box = self._misplaced(0.03, 0.03)
-        box = self._misplaced(*((0.08, 0.1) if self._chance(0.55) else (0.22, 0.25)))
-        present = not self._chance(0.15)
-        first, later = self._two_shots()
-        if self._chance(0.6):  # users draw tightly or loosely, and the box should stay as they drew
-            slack = random.normal(0, random.choice((0.03, 0.08)), 4)
-            slack += random.normal(-0.03, 0.05) * np.array((-1, -1, 1, 1))
-            first, later = (redrawn(shot, slack.clip(-0.25, 0.25)) for shot in (first, later))
-        crops = self._filmed(self._staged(first, first_box, later, box, present))
-        template, view = map(View, crops)
-        shares = histograms(template.bins, first_box)
-        if self._chance(0.7):  # the colour model has adapted, on boxes that were off as this one is
-            past = (
-                np.add(box, random.random() ** 0.5 * np.subtract(MIDDLE, box))
-                if present
-                else MIDDLE
-            )
-            shares += 0.6 * random.random() * (histograms(view.bins, Box(*past)) - shares)
-        chance = target_chance(shares).take(view.bins)[np.newaxis]
-        edges = np.array(box.edges, np.float32) / SIZE
-        return Example(
-            template.pixels(), cell_places(first_box), view.pixels(), chance, edges, present
+    recorded: float = 0.0  # the target is one of the footage's, and not invented
+    patches: float = 0.22  # the target is a region of the scenery, with no outline of its own
+    absent: float = 0.16
+    replaced: float = 0.55  # of those, with another thing of its kind in its place
+    recoloured: float = 0.25  # the target's light changes, and the background's does not
+    unturned: float = 0.25  # the same view in both crops
+    relighting: float = 1.2
+
+
+class Examples:
+    def __init__(self, world: World, recorded: Recorded | None, mix: Mix) -> None:
+        self._world, self._recorded, self._mix = world, recorded, mix
+        self._levels = inputs.chroma_levels()
+
+    def batch(self, count: int) -> Batch:
+        first_box = _misplaced(torch.full((count, 1), 0.03), 1)
+        box = _misplaced(torch.where(chance(0.55, count, 1), 0.08, 0.22), 1.2)
+        first, later, present = self._staged(first_box, box)
+        crops = torch.stack((first, later), dim=1).flatten(0, 1)
+        softness = (0.45 * factor(0.45, count, 1)).repeat_interleave(2, dim=0)
+        shaken = chance(0.07, 2 * count, 2) * uniform(0, 2, 2 * count, 2)
+        softness = softness * factor(0.3, 2 * count, 1) + shaken
+        crops = filmed(crops, count, self._mix.relighting, softness)
+        pixels, bins = inputs.viewed(crops, self._levels)
+        shares = inputs.histograms(bins[::2], first_box)
+        # The colour model has adapted, on boxes that were off as this one is.
+        past = box.lerp(first_box, torch.rand(count, 1).sqrt().where(present[:, None], 1))
+        adapted = chance(0.7, count, 1, 1) * uniform(0, 0.6, count, 1, 1)
+        shares = shares.lerp(inputs.histograms(bins[1::2], past), adapted)
+        edges = torch.cat((box[:, :2] - box[:, 2:], box[:, :2] + box[:, 2:]), dim=1) / 2 + 0.5
+        colours = inputs.target_chance(shares, bins[1::2])
+        places = inputs.cell_places(first_box)
+        return Batch(pixels[::2], places, pixels[1::2], colours, edges, present)
+
+    def _staged(self, first_box: Tensor, box: Tensor) -> tuple[Tensor, Tensor, Tensor]:
+        """Both crops, and whether the second still shows the target."""
+        world, mix, count = self._world, self._mix, len(box)
+        patch, absent = chance(mix.patches, count), chance(mix.absent, count)
+        replaced = absent & chance(mix.replaced, count)
+        first, later = self._backgrounds(first_box, box, patch, patch & ~absent)
+        things = world.pick(count)
+        before, after = self._targets(things, replaced, first_box, box, first)
+        first = over(self._neighbours(things, first_box, 0.3, 0.6), first)
+        first = over(only(before, ~patch), first)
+        for nearest in (0.25, 0.6):
+            later = over(self._neighbours(things, box, 0.25, nearest), later)
+        later = over(only(after, replaced | ~(patch | absent)), later)
+        if self._recorded:
+            real = chance(mix.recorded, count, 1, 1, 1)
+            pair = self._recorded.pairs(first_box, box, absent, replaced)
+            first, later = pair[0].where(real, first), pair[1].where(real, later)
+        front = self._occluders(things, box)
+        hidden = (front[:, 3] * after[:, 3]).sum(dim=(1, 2)) / (after[:, 3].sum(dim=(1, 2)) + 1)
+        return first, over(front, later), ~absent & (hidden < 0.7)
+
+    def _backgrounds(
+        self, first_box: Tensor, box: Tensor, patch: Tensor, attached: Tensor
+    ) -> tuple[Tensor, Tensor]:
+        """Where it is `attached`, the scenery moves, turns and bends with the box."""
+        scenery, count = self._world.places, len(box)
+        index, middle = scenery.pick(count, 1, 1), uniform(-0.6, 0.6, 2, count, 1, 1)
+        zoom = 0.25 * factor(0.35, count, 1, 1) * factor(0.3, 2, count, 1, 1)
+        x, y = within(first_box, _SIZE)
+        first = scenery.read(index, middle[0] + zoom[0] * x, middle[1] + zoom[1] * y)
+        change = uniform(0, 1, count, 1, 1)
+        angle = change * normal(0.2, count, 1, 1)
+        bend = 0.09 * change * smooth_noise(count, 2, 5, _SIZE).transpose(0, 1)
+        x, y = within(box, _SIZE)
+        x, y = x - angle * y + bend[0], y + angle * x + bend[1]
+        # Scenery that stays put behind a target that moves must not hold the box back.
+        drift = normal(1, 2, count, 1, 1) * factor(0.8, count, 1, 1) + 3 * patch[:, None, None]
+        drift = drift * ~attached[:, None, None]
+        x, y = middle[0] + zoom[0] * (x + drift[0]), middle[1] + zoom[1] * (y + drift[1])
+        index = index.where(
+            attached[:, None, None] | chance(0.65, count, 1, 1), scenery.pick(count, 1, 1)
         )
+        return first, scenery.read(index, x, y)
 
-    def _two_shots(self) -> tuple[Shot, Shot]:
-        random = self._random
-        if self._chance(self._video_share):
-            track = self._tracks[random.integers(len(self._tracks))]
-            index = random.integers(len(track))
-            reach = random.choice((10, 60, 400))
-            other = random.integers(max(index - reach, 0), min(index + reach, len(track)))
-            later = track[other]
-            return track[index], mirrored(later) if self._chance(0.1) else later
-        if self._chance(0.22):
-            shot, amount = with_random_target(self._object(), random), random.uniform(0.1, 0.9)
-            first, later = bent(shot, random, amount / 2), bent(shot, random, amount)
-            return first._replace(mask=None), later._replace(mask=None)
-        shot, amount = self._object(), random.uniform(0.1, 1.7)
-        first, later = bent(shot, random, amount / 2), bent(shot, random, amount)
-        return first, mirrored(later) if self._chance(0.2 * amount) else later
+    def _targets(
+        self, things: Tensor, replaced: Tensor, first_box: Tensor, box: Tensor, scene: Tensor
+    ) -> tuple[Tensor, Tensor]:
+        """A layer for each crop."""
+        sprites, mix, count = self._world.sprites, self._mix, len(things)
+        view = torch.randint(VIEWS, (count,))
+        turned = (view + torch.randint(1, VIEWS, (count,)) * ~chance(mix.unturned, count)) % VIEWS
+        # Users draw tightly or loosely, and the box should stay as they drew.
+        slack = chance(0.6, count, 1) * torch.where(chance(0.5, count, 1), 0.04, 0.11)
+        shift = slack * normal(1, count, 2)
+        growth = (slack * (normal(1, count, 2) + normal(0.9, count, 1) + 0.5)).exp()
+        first_box, box = (_moved(each, shift, growth) for each in (first_box, box))
+        box[:, 2] *= 1 - 2.0 * chance(0.06, count)
+        before = sprites.take(things, view).layer(first_box, _SIZE)
+        after = sprites.take(things.where(~replaced, self._kin(things)), turned).layer(box, _SIZE)
+        # Real targets share their light, and often their colours, with the background.
+        blend = (uniform(-0.5, 1, count, 1, 1, 1)).clamp(min=0)
+        tint = blend * (scene.mean(dim=(2, 3), keepdim=True) - _mean_colour(before))
+        light = normal(0.3, count, 1, 1, 1) + normal(0.07, count, 3, 1, 1)
+        light = light + 0.2 * smooth_noise(count, 1, 6, _SIZE)
+        after[:, :3] *= (light * chance(mix.recoloured, count, 1, 1, 1)).exp()
+        for layer in before, after:
+            layer[:, :3] += tint * layer[:, 3:]
+        return before, after
 
-    def _staged(
-        self, first: Shot, first_box: Box, later: Shot, box: Box, present: bool
-    ) -> list[Pixels]:
-        """Both crops, perhaps on a new background, among look-alikes and behind something."""
-        random = self._random
-        if first.mask is None or self._chance(0.3):
-            template = _placed(first.pixels, first.box, first_box)
-            shown = later if present or self._chance(0.4) else self._scene()
-            crop = _placed(shown.pixels, shown.box, box if present else self._beside(box, 1.4, 0.2))
-        else:
-            scene = self._scene()
-            template = _placed(scene.pixels, scene.box, first_box)
-            scene = scene if self._chance(0.7) else self._scene()
-            crop = _placed(scene.pixels, scene.box, self._beside(box, 0))
-            # Real targets share their light and often their colours with the background.
-            tint = random.random() * np.subtract(
-                cv2.mean(template), cv2.mean(first.pixels, first.mask)
-            )
-            for _ in range(random.choice((0, 0, 0, 1, 2))):
-                twin = later if self._chance(0.4) else self._object()
-                _paste(
-                    crop, twin, self._beside(box, 0.7 if present else 1.5), tint * (twin is later)
-                )
-            if self._chance(0.25):
-                _paste(template, self._object(), self._beside(first_box, 0.6))
-            _paste(template, first, first_box, tint)
-            if present:
-                _paste(crop, later, box, tint)
-        if not present and self._chance(0.6):
-            other = self._object()
-            tint = np.subtract(
-                cv2.mean(_placed(template, first_box, MIDDLE.scaled(3))),
-                cv2.mean(other.pixels, other.mask),
-            )
-            _paste(crop, other, box.scaled(random.uniform(0.9, 1.8)), tint * random.random())
-        elif self._chance(0.2):
-            _paste(crop, self._object(), self._beside(box, 0.45, 0.5))
-        return [template, crop]
+    def _kin(self, things: Tensor) -> Tensor:
+        return (things + torch.randint_like(things, 1, 8)) % self._world.count
 
-    def _filmed(self, crops: list[Pixels]) -> list[Pixels]:
-        """As some other camera would show them: its colours, light, blur and noise."""
-        random = self._random
-        colours = np.eye(3)[random.permutation(3)] if self._chance(0.3) else np.eye(3)
-        saturation = 0 if self._chance(0.15) else random.uniform(0.4, 1.2)
-        grey = np.full((3, 3), 1 / 3)
-        colours = (grey + saturation * (colours - grey)) * random.uniform(0.45, 1.15)
-        softness = random.uniform(0.5, 1.5) if self._chance(0.3) else 0.3
-        light = random.choice((0.03, 0.1, 0.25))
-        filmed = []
-        for crop in crops:
-            cast = random.normal(0, light) + random.normal(0, light / 5, (3, 1)) * (saturation > 0)
-            offset = np.full((3, 1), random.normal(10, 40 * light))
-            crop = cv2.transform(crop, np.hstack((colours * np.exp(cast), offset)))
-            crop = cv2.GaussianBlur(crop, (0, 0), softness * math.exp(random.normal(0, 0.3)))
-            if self._chance(0.08):  # far away
-                small = cv2.resize(
-                    crop, (int(random.integers(16, 40)),) * 2, interpolation=cv2.INTER_AREA
-                )
-                crop = cv2.resize(small, (SIZE, SIZE))
-            elif self._chance(0.12):  # moving
-                crop = cv2.blur(crop, tuple(random.choice((1, 1, 3, 5, 7), 2).tolist()))
-            if self._chance(0.3):
-                noise = random.standard_normal((SIZE, SIZE, 1), np.float32) * random.uniform(1, 5)
-                crop = cv2.convertScaleAbs(crop + noise)
-            filmed.append(crop)
-        return filmed
+    def _neighbours(self, things: Tensor, boxes: Tensor, share: float, nearest: float) -> Tensor:
+        """Others of the target's kind, and farther off its twins."""
+        count = len(things)
+        twin = chance(0.25, count)
+        place = _beside(boxes, (nearest + 0.4 * twin)[:, None] + uniform(0, 0.8, count, 1))
+        layer = self._world.layer(things.where(twin, self._kin(things)), place, _SIZE)
+        return only(layer, chance(share, count))
 
-    def _misplaced(self, shift: float, stretch: float) -> Box:
-        """Where the target really is in the crop."""
-        normal = self._random.normal
-        x, y = np.clip(normal(0, shift, 2), -0.55, 0.55) * MIDDLE.width + SIZE / 2
-        width, height = MIDDLE.width * np.exp(
-            np.clip(normal(0, stretch / 1.4, 2) + normal(0, stretch / 1.4), -0.6, 0.6)
-        )
-        return Box.around(float(x), float(y), float(width), float(height))
-
-    def _beside(self, box: Box, nearest: float, spread: float = 0.7) -> Box:
-        random = self._random
-        angle, distance = random.uniform(0, 2 * math.pi), nearest + spread * random.random()
-        x, y = math.cos(angle), math.sin(angle)
-        distance /= max(abs(x), abs(y))
-        moved = box.moved(x * distance * box.width, y * distance * box.height)
-        return moved.scaled(math.exp(random.normal(0, 0.12)))
-
-    def _object(self) -> Shot:
-        return self._objects[self._random.integers(len(self._objects))]
-
-    def _scene(self) -> Shot:
-        """A background, with a box that says which part of it to show."""
-        random = self._random
-        pixels = self._object().pixels
-        rows, columns = pixels.shape[:2]
-        size = min(rows, columns) * random.uniform(0.1, 0.3, 2)
-        x, y = random.uniform(size, (columns, rows) - size)
-        return Shot(pixels, Box.around(x, y, *size))
-
-    def _chance(self, probability: float) -> bool:
-        return self._random.random() < probability
+    def _occluders(self, things: Tensor, boxes: Tensor) -> Tensor:
+        count = len(things)
+        crossing = chance(0.5, count)
+        place = _beside(boxes, uniform(0.1, 1, count, 1))
+        place[:, 2:] *= factor(0.6, count, 2).where(~crossing[:, None], 1.08)
+        others = self._kin(things).where(crossing, self._world.pick(count))
+        return only(self._world.layer(others, place, _SIZE), chance(0.28, count))
 
 
-def _placed(plane: Pixels, box: Box, place: Box) -> Pixels:
-    """The crop in which the plane's box falls on `place`."""
-    x, y = box.width / place.width, box.height / place.height
-    region = Box(box.x - place.x * x, box.y - place.y * y, SIZE * x, SIZE * y)
-    return ArrayFrame(plane).crop(region, (SIZE, SIZE), grey=plane.ndim == 2)
+def _misplaced(error: Tensor, stretch: float) -> Tensor:
+    """Where the target really is in the crop."""
+    count = len(error)
+    shift = (error * normal(1, count, 2)).clamp(-0.55, 0.55)
+    growth = (stretch * error * (normal(0.7, count, 2) + normal(0.7, count, 1))).clamp(-0.6, 0.6)
+    return torch.cat((2 * shift, growth.exp()), dim=1) / CONTEXT
 
 
-def _paste(crop: Pixels, shot: Shot, place: Box, tint: Array | None = None) -> None:
-    assert shot.mask is not None
-    pixels = _placed(shot.pixels, shot.box, place)
-    if tint is not None:
-        pixels = cv2.add(pixels, tint)
-    cover = _placed(shot.mask, shot.box, place) * np.float32(1 / 255)
-    alpha = cv2.GaussianBlur(cover, (3, 3), 0.5)
-    crop[:] = cv2.blendLinear(pixels, crop, alpha, 1 - alpha)
+def _moved(boxes: Tensor, shift: Tensor, growth: Tensor) -> Tensor:
+    return torch.cat((boxes[:, :2] + shift * boxes[:, 2:], boxes[:, 2:] * growth), dim=1)
+
+
+def _beside(boxes: Tensor, distance: Tensor) -> Tensor:
+    """`distance` boxes away, mostly sideways."""
+    count = len(boxes)
+    direction = torch.stack((sign(count), normal(0.35, count)), dim=1)
+    direction = direction.where(chance(0.75, count, 1), direction.flip(1))
+    return _moved(boxes, 2 * distance * direction, factor(0.15, count, 1) * factor(0.08, count, 2))
+
+
+def _mean_colour(layer: Tensor) -> Tensor:
+    sums = layer.sum(dim=(2, 3), keepdim=True)
+    return sums[:, :3] / (sums[:, 3:] + 1)

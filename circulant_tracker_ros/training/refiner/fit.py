@@ -2,22 +2,48 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from pathlib import Path
 
 import torch
 from torch import Tensor
 from torch.nn.functional import binary_cross_entropy_with_logits
-from torch.utils.data import DataLoader
 
+from ...backends.hybrid.refiner import SHIPPED
 from ...backends.hybrid.view import KEY, LOG_ERROR, SHARPNESS
+from ...evaluation.sequences import Sequence
 from ..descent import descend
+from ..plan import Plan
 from ..synthesis.material import Material
 from ..synthesis.world import World
-from .examples import Example, Examples
-from .invented import SHARES, SPRITE, Invented, Mix
+from ..unfolding import load_folded
+from .examples import SHARES, SPRITE, Batch, Examples, Mix
 from .network import RefinerNetwork
+from .recorded import Recorded
 
-BATCH = 32
+ADAPTING = 0.1  # of the learning rates, from the shipped weights
+TYPICAL = 512  # pairs, from which the batch norms are restored
+
+
+def train_refiner(
+    sequences: list[Sequence], material: Material, plan: Plan, checkpoint: Path | None = None
+) -> RefinerNetwork:
+    """On torch's default device."""
+    torch.manual_seed(plan.seed)
+    network, world = RefinerNetwork(), World(material, plan.things, SHARES, SPRITE)
+    recorded = Recorded(sequences) if plan.footage_share else None
+    examples = Examples(world, recorded, Mix(recorded=plan.footage_share))
+    if not plan.afresh:
+        typical = examples.batch(TYPICAL)
+        load_folded(network, SHIPPED, lambda: _loss(network, typical, half=False))
+    pace = 1 if plan.afresh else ADAPTING
+    descend(
+        network,
+        lambda: _loss(network, examples.batch(plan.batch), plan.bfloat16),
+        plan.steps,
+        pace,
+        checkpoint,
+    )
+    return network
 
 
 def _iou(a: Tensor, b: Tensor) -> Tensor:
@@ -30,13 +56,10 @@ def _area(low: Tensor, high: Tensor) -> Tensor:
     return width * height  # the gradient of `prod` cannot be recorded in a CUDA graph
 
 
-def loss_and_iou(
-    network: RefinerNetwork, batch: Example | tuple[Tensor, ...], half: bool
-) -> tuple[Tensor, Tensor]:
-    """The batch's loss, and the mean IoU of its corrected boxes."""
-    first, places, pixels, chance, truth, present = map(torch.as_tensor, batch)
+def _loss(network: RefinerNetwork, batch: Batch, half: bool) -> Tensor:
+    first, places, pixels, chance, truth, present = batch
     first, pixels = (x.contiguous(memory_format=torch.channels_last) for x in (first, pixels))
-    with torch.autocast(pixels.device.type, torch.bfloat16, enabled=half):
+    with torch.autocast(pixels.device.type, torch.bfloat16, enabled=half or pixels.is_cuda):
         template = network.remember(network.embed(first)[1], places)
         votes, verdict, _ = network(pixels, chance, SHARPNESS * template[..., :KEY].mT, template)
     edges, verdict = votes.sum(dim=2), verdict.float()
@@ -45,32 +68,5 @@ def loss_and_iou(
     # The negative log-likelihood of the errors under a Laplace distribution of the predicted width.
     log_width = verdict[:, 1:] + LOG_ERROR
     surprise = (error.detach() * torch.exp(-log_width) + log_width).mean(dim=1)
-    loss = ((misplaced + 0.1 * surprise) * present).mean()
-    loss = loss + 0.7 * binary_cross_entropy_with_logits(verdict[:, 0], iou.detach())
-    return loss, iou.detach().sum() / present.sum().clamp(min=1)
-
-
-def fit(network: RefinerNetwork, examples: Examples, steps: int, half: bool) -> Iterator[float]:
-    """Train in place, giving each step's mean IoU."""
-    network.train().to(memory_format=torch.channels_last)  # type: ignore[call-overload]
-    optimizer = torch.optim.AdamW(
-        network.parameters(), 3e-3, (0.9, 0.98), weight_decay=0.05, fused=True
-    )
-    for step, batch in zip(range(steps), DataLoader(examples, BATCH), strict=False):
-        # A short warm-up, a plateau, and a straight fall to zero over the last 60%.
-        optimizer.param_groups[0]["lr"] = 3e-3 * min((step + 1) / 200, 1, (1 - step / steps) / 0.6)
-        loss, iou = loss_and_iou(network, batch, half)
-        optimizer.zero_grad()
-        loss.backward()  # type: ignore[no-untyped-call]
-        torch.nn.utils.clip_grad_norm_(network.parameters(), 2)
-        optimizer.step()
-        yield float(iou)
-
-
-def fit_invented(
-    network: RefinerNetwork, material: Material, things: int, batch: int, steps: int
-) -> None:
-    """Train in place, on torch's default device."""
-    examples = Invented(World(material, things, SHARES, SPRITE), Mix())
-    half = material.photos.is_cuda
-    descend(network, lambda: loss_and_iou(network, examples.batch(batch), half)[0], steps)
+    loss: Tensor = ((misplaced + 0.1 * surprise) * present).mean()
+    return loss + 0.7 * binary_cross_entropy_with_logits(verdict[:, 0], iou.detach())

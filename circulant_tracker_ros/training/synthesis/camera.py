@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import math
+
 import torch
 from torch import Tensor
 
@@ -86,7 +88,9 @@ def _compressed(luma: Tensor) -> Tensor:
     at = torch.arange(_BLOCK)
     basis = torch.cos(torch.pi / _BLOCK * at[:, None] * (at + 0.5))
     basis = torch.nn.functional.normalize(basis, dim=1)
-    down, across = (torch.kron(torch.eye(side // _BLOCK), basis) for side in (rows, columns))
-    coarseness = (1 + 0.4 * (at[:, None] + at)).repeat(rows // _BLOCK, columns // _BLOCK)
+    high, wide = math.ceil(rows / _BLOCK), math.ceil(columns / _BLOCK)
+    down = torch.kron(torch.eye(high), basis)[:, :rows]
+    across = torch.kron(torch.eye(wide), basis)[:, :columns]
+    coarseness = (1 + 0.4 * (at[:, None] + at)).repeat(high, wide)
     step = coarseness * 0.008 * factor(1, count, 1, 1, 1)
     return down.T @ ((down @ luma @ across.T / step).round() * step) @ across

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
+from itertools import chain, islice
 from pathlib import Path
 from typing import NamedTuple
 
@@ -12,10 +13,13 @@ import torch
 from torch import Tensor
 
 from ...arrays import Pixels
+from ...evaluation.sequences import Sequence
+from ..photos import photo_shots
 
 PHOTO_SIDE = 320
 CUTOUT_SIDE = 64
 FRAMES_A_VIDEO = 2
+APART = 60  # frames, in annotated footage
 PICTURES = (".jpg", ".jpeg", ".png")
 VIDEOS = (".mp4", ".mkv", ".avi", ".mov")
 
@@ -25,17 +29,33 @@ class Material(NamedTuple):
     cutouts: Tensor  # 8-bit, count x 4 x CUTOUT_SIDE x CUTOUT_SIDE, each stretched to fill that
 
 
-def read_material(photos: Iterable[Path], cutouts: Iterable[Path]) -> Material:
-    """From folders of pictures and videos, and folders of PNG files with transparency."""
-    photos = list(photos)
+class Sources(NamedTuple):
+    pictures: tuple[Path, ...] = ()  # folders of photographs and videos
+    cutouts: tuple[Path, ...] = ()  # folders of PNG files with transparency
+    masked: tuple[Path, ...] = ()  # photographs with a mask beside each
+
+
+def read_material(sources: Sources, footage: Iterable[Sequence] = ()) -> Material:
+    """The footage gives a few frames of each sequence."""
+    for folder in sources.pictures:
+        if not any(_files([folder], PICTURES + VIDEOS)):
+            raise ValueError(f"there are no pictures or videos in {folder}")
+    paths = *_files(sources.pictures, PICTURES + VIDEOS), *sources.masked
+    frames = (islice(each.frames(), 0, FRAMES_A_VIDEO * APART, APART) for each in footage)
     found = [
         cv2.resize(picture, (PHOTO_SIDE, PHOTO_SIDE), interpolation=cv2.INTER_AREA)
-        for path in _files(photos, PICTURES + VIDEOS)
-        for picture in _pictures(path)
+        for picture in chain(*map(_pictures, paths), *frames)
     ]
     if not found:
-        raise ValueError(f"there are no pictures or videos in {', '.join(map(str, photos))}")
-    shapes = [shape for path in _files(cutouts, (".png",)) if (shape := _cutout(path)) is not None]
+        raise ValueError("there are no pictures to take the backgrounds from")
+    pictures = chain(
+        (
+            cv2.imread(str(path), cv2.IMREAD_UNCHANGED)
+            for path in _files(sources.cutouts, (".png",))
+        ),
+        (np.dstack((s.pixels, s.mask)) for path in sources.masked for s in photo_shots(path)),
+    )
+    shapes = [shape for shape in map(_cutout, pictures) if shape is not None]
     # A plain square is a cut-out too, so there is always one.
     shapes.append(np.full((CUTOUT_SIDE, CUTOUT_SIDE, 4), 255, np.uint8))
     return Material(_stacked(found), _stacked(shapes))
@@ -67,9 +87,8 @@ def _pictures(path: Path) -> Iterator[Pixels]:
     video.release()
 
 
-def _cutout(path: Path) -> Pixels | None:
+def _cutout(picture: Pixels | None) -> Pixels | None:
     """The opaque part of a picture, unless it has no transparency or is a mere line drawing."""
-    picture = cv2.imread(str(path), cv2.IMREAD_UNCHANGED)
     if picture is None or picture.shape[2:] != (4,) or picture.dtype != np.uint8:
         return None
     x, y, width, height = cv2.boundingRect((picture[..., 3] > 127).astype(np.uint8))

@@ -8,6 +8,7 @@ from typing import NamedTuple
 import torch
 from torch import Tensor
 from torch.nn.functional import adaptive_avg_pool2d
+from tqdm import tqdm
 
 from . import paints
 from .cutouts import cutouts
@@ -46,7 +47,10 @@ class World:
             lambda count: cutouts(count, VIEWS, material.cutouts, photos, size),
         ]
         counts = [max(round(share * things), 1) for share in shares]
-        made = [make(n) for make, count in zip(makers, counts, strict=True) for n in _chunks(count)]
+        jobs = [
+            (make, n) for make, count in zip(makers, counts, strict=True) for n in _chunks(count)
+        ]
+        made = [make(n) for make, n in tqdm(jobs, "inventing", disable=None)]
         self.sprites = Sprites(*map(torch.cat, zip(*made, strict=True)))
         self.count = sum(counts)  # things of one kind have neighbouring numbers
         self._looks = torch.cat([_looks(sprites) for sprites in made])

@@ -1,9 +1,7 @@
 import numpy as np
 import pytest
-from click.testing import CliRunner
 from scenes import TARGET, scene
 
-from circulant_tracker_ros.cli.main import main
 from circulant_tracker_ros.media.frame import ArrayFrame
 from circulant_tracker_ros.networks.embedder import CONTEXT, HEIGHT, SHIPPED, WIDTH, Embedder
 
@@ -12,18 +10,6 @@ torch = pytest.importorskip("torch", reason="training needs torch")
 from circulant_tracker_ros.training.descent import descend, orthogonalised  # noqa: E402
 from circulant_tracker_ros.training.embedder.fit import TEMPERATURE, contrastive_loss  # noqa: E402
 from circulant_tracker_ros.training.embedder.network import EmbedderNetwork  # noqa: E402
-
-
-def train(*arguments):
-    return CliRunner().invoke(main, ["train-embedder", *map(str, arguments)])
-
-
-def test_the_embedder_runs_what_the_command_trains(photos, tmp_path):
-    out = tmp_path / "embedder.onnx"
-    result = train(photos, "--things", 16, "--scenes", 1, "--steps", 3, "--out", out)
-    assert result.exit_code == 0, result.output
-    here, there = Embedder(out).describe(ArrayFrame(scene(TARGET)), [TARGET, TARGET.moved(60, 0)])
-    assert here @ there < here @ here == pytest.approx(1)
 
 
 def test_the_network_has_the_layers_of_the_shipped_one(tmp_path):
@@ -38,13 +24,7 @@ def test_the_network_has_the_layers_of_the_shipped_one(tmp_path):
     assert kernels(tmp_path / "embedder.onnx") == kernels(SHIPPED)
 
 
-def test_a_folder_without_pictures_is_refused(tmp_path):
-    result = train(tmp_path, "--out", tmp_path / "embedder.onnx")
-    assert result.exit_code == 1
-    assert "there are no pictures or videos in" in result.output
-
-
-def test_opencv_computes_what_torch_does(tmp_path):
+def test_the_runtime_computes_what_torch_does(tmp_path):
     torch.manual_seed(0)
     network, frame = EmbedderNetwork(), ArrayFrame(scene(TARGET))
     network(255 * torch.rand(8, 3, HEIGHT, WIDTH))  # gives the batch norms something to fold

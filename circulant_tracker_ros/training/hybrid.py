@@ -1,0 +1,40 @@
+"""All that `hybrid` learns, as the stages of one run. A stage that has left its file is done."""
+
+from __future__ import annotations
+
+import dataclasses
+from functools import partial
+from pathlib import Path
+
+from ..backends.calibrations import store_calibration
+from ..evaluation.sequences import Sequence
+from ..networks.embedder import SHIPPED as SHIPPED_EMBEDDER
+from .calibration import adapted_calibration
+from .embedder.fit import train_embedder
+from .folder import claim, replacing
+from .plan import Plan
+from .refiner.fit import train_refiner
+from .synthesis.material import Sources, read_material
+
+
+def train_hybrid(
+    folder: Path, sequences: list[Sequence], sources: Sources, plan: Plan, jobs: int
+) -> dict[str, str]:
+    """Train on torch's default device, or resume. Gives the settings that name the networks."""
+    recipe = {name: list(map(str, paths)) for name, paths in sources._asdict().items()}
+    recipe["footage"] = [sequence.name for sequence in sequences]
+    material = read_material(sources, sequences if plan.footage_share else ())
+    claim(folder, {"plan": dataclasses.asdict(plan), **recipe})
+    plain, refiner = folder / "uncalibrated.onnx", folder / "refiner.onnx"
+    embedder = folder / "embedder.onnx" if plan.afresh else SHIPPED_EMBEDDER
+    for path, train in (plain, partial(train_refiner, sequences)), (embedder, train_embedder):
+        if not path.exists():
+            with replacing(path) as draft:
+                train(material, plan, path.with_suffix(".pt")).export(draft)
+    settings = {"embedder": str(embedder)} if plan.afresh else {}
+    if not refiner.exists():
+        trained = settings | {"refiner": str(plain)}
+        calibration = adapted_calibration("hybrid", trained, sequences, jobs)
+        with replacing(refiner) as draft:
+            store_calibration("hybrid", trained, calibration._asdict(), draft)
+    return {"refiner": str(refiner)} | settings
