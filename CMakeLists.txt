@@ -28,9 +28,9 @@ function(install_executable name module destination interrupted)
   install(PROGRAMS "${path}" DESTINATION ${destination})
 endfunction()
 
-install_executable(tracker ros.tracker lib/${PROJECT_NAME} 0)
-install_executable(follower ros.follower lib/${PROJECT_NAME} 0)
-install_executable(pan_tilt ros.pan_tilt lib/${PROJECT_NAME} 0)
+install_executable(tracker ros.tracker.node lib/${PROJECT_NAME} 0)
+install_executable(follower ros.follower.node lib/${PROJECT_NAME} 0)
+install_executable(pan_tilt ros.pan_tilt.node lib/${PROJECT_NAME} 0)
 install_executable(circulant-tracker cli.main bin 130)
 
 if(BUILD_TESTING)

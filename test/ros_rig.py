@@ -8,11 +8,11 @@ from contextlib import closing, contextmanager
 from rcl_interfaces.srv import GetParameters
 from rclpy.parameter import parameter_value_to_python
 
+from circulant_tracker_ros.harness.client import Client, running
 from circulant_tracker_ros.media.cdr import SECOND, serialize_image
-from circulant_tracker_ros.ros.client import Client, running
 from circulant_tracker_ros.ros.messages import box_of as box_of
 from circulant_tracker_ros.ros.messages import nanoseconds
-from circulant_tracker_ros.ros.outputs import TRACK_TOPICS
+from circulant_tracker_ros.ros.tracker.outputs import TRACK_TOPICS
 
 
 def stamp_of(message):

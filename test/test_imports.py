@@ -29,6 +29,7 @@ LAYERS = [
     {"__init__", "evaluation", "guidance"},
     {"training", "simulation"},
     {"ros"},
+    {"harness"},
     {"cli"},
 ]
 GENERATED = {"msg", "srv"}
@@ -79,9 +80,9 @@ def test_imports_run_one_way():
     assert not wrong
 
 
-def test_only_ros_imports_ros():
+def test_only_the_nodes_and_their_harness_import_ros():
     users = {"/".join(who) for who, what in IMPORTS if what[0] == PACKAGE and what[1] in GENERATED}
-    assert {name.partition("/")[0] for name in users | importers(*ROS)} == {"ros"}
+    assert {name.partition("/")[0] for name in users | importers(*ROS)} == {"ros", "harness"}
 
 
 def test_only_cfnet_and_training_import_torch():

@@ -38,8 +38,8 @@ def latency(
     Both get the same generated bgr8 frames over Fast DDS, with the shipped profile.
     """
     with needs_ros("latency"):
+        from ..harness.latency import measure
         from ..ros.dds import isolate
-        from ..ros.latency import measure
 
     isolate()
     click.echo("image      node     answered  median ms  p99 ms  resident MB  private MB")

@@ -65,9 +65,9 @@ def replay(
 ) -> None:
     """Feed BAG to the ROS node in lock step, so that no frame is lost and the result repeats."""
     with needs_ros("replay"):
+        from ..harness.replay import definitions, start_player, type_name
         from ..ros import dds
-        from ..ros.outputs import TRACK_TOPICS
-        from ..ros.replay import definitions, start_player, type_name
+        from ..ros.tracker.outputs import TRACK_TOPICS
 
     if click.get_current_context().get_parameter_source("backend") != ParameterSource.DEFAULT:
         settings = {**settings, "backend": backend}

@@ -72,8 +72,8 @@ def simulate(
     It runs on simulated time, and in a ROS domain of its own where no real robot can hear it.
     """
     with needs_ros("simulate"):
+        from ..harness.simulation import start_driver
         from ..ros import dds
-        from ..ros.simulation import start_driver
 
     create_tracker(backend, **settings)  # refuses bad settings before anything starts
     parameters = {**settings, "backend": backend}

@@ -22,8 +22,8 @@ def soak(frames: int, seed: int) -> None:
     a hang, a service call without the right answer, or memory that grows by more than 5%.
     """
     with needs_ros("soak"):
+        from ..harness.soak import soak as run
         from ..ros import dds
-        from ..ros.soak import soak as run
 
     dds.isolate()
     with TemporaryFile() as log, tqdm(total=frames, unit="frame", leave=False, disable=None) as bar:

@@ -1,1 +1,1 @@
-"""Thin ROS 2 nodes: parameters and messages in, a track in the middle, messages out."""
+"""A folder for each thin ROS 2 node, and what they share."""

@@ -39,7 +39,7 @@ def start(ros, namespace, tmp_path):
     """A function that starts the node with some parameters, or a command that starts it."""
     from ros_rig import Rig
 
-    from circulant_tracker_ros.ros.client import node_command
+    from circulant_tracker_ros.harness.client import node_command
 
     with ExitStack() as stack:
 

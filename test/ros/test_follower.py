@@ -21,9 +21,9 @@ from std_msgs.msg import Float64MultiArray
 
 from circulant_tracker_ros import Box
 from circulant_tracker_ros.guidance.control import FollowSettings
+from circulant_tracker_ros.harness.client import node_command, running
 from circulant_tracker_ros.media.cdr import SECOND, serialize_image
 from circulant_tracker_ros.media.synthetic import paste, texture
-from circulant_tracker_ros.ros.client import node_command, running
 from circulant_tracker_ros.ros.dds import image_profile
 from circulant_tracker_ros.ros.messages import time_of
 from circulant_tracker_ros.ros.packing import pack_image

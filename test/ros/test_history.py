@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 
 from circulant_tracker_ros.media.cdr import SECOND, parse_image, serialize_image
-from circulant_tracker_ros.ros.history import MAX_FRAMES, History
 from circulant_tracker_ros.ros.specs import NODE_SPECS
+from circulant_tracker_ros.ros.tracker.history import MAX_FRAMES, History
 
 STEP = SECOND // 30
 

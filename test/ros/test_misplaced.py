@@ -9,7 +9,7 @@ pytest.importorskip("circulant_tracker_ros.msg", reason="needs ROS 2: use script
 import rclpy
 
 from circulant_tracker_ros.guidance.control import FollowSettings
-from circulant_tracker_ros.ros.client import node_command
+from circulant_tracker_ros.harness.client import node_command
 from circulant_tracker_ros.ros.declaring import given_values, refuse_misplaced, warn_of_unknown
 from circulant_tracker_ros.ros.parameter_files import given_entries
 

@@ -4,7 +4,7 @@ import pytest
 
 from circulant_tracker_ros import Box
 from circulant_tracker_ros.media.cdr import SECOND
-from circulant_tracker_ros.ros.offers import Offer, Reports, clicked
+from circulant_tracker_ros.ros.tracker.offers import Offer, Reports, clicked
 
 OFFERS = [
     Offer(Box(100, 0, 100, 300), "person", 0.9),

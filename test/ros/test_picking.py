@@ -11,11 +11,12 @@ from sensor_msgs.msg import Image
 from vision_msgs.msg import Detection2DArray
 
 from circulant_tracker_ros import Box, Estimate, State
+from circulant_tracker_ros.harness.client import node_command
 from circulant_tracker_ros.media.cdr import SECOND
 from circulant_tracker_ros.media.synthetic import footage, paste, texture
-from circulant_tracker_ros.ros.client import node_command
-from circulant_tracker_ros.ros.messages import blank_detection, fill_detection, time_of
-from circulant_tracker_ros.ros.target import Identity
+from circulant_tracker_ros.ros.messages import time_of
+from circulant_tracker_ros.ros.tracker.results import blank_detection, fill_detection
+from circulant_tracker_ros.ros.tracker.target import Identity
 
 SHOTS = list(footage(40, (320, 240), (48, 60)))
 IMAGE, BOX = SHOTS[0]

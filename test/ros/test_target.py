@@ -5,8 +5,8 @@ import pytest
 
 from circulant_tracker_ros import Box, Estimate, State
 from circulant_tracker_ros.media.frame import as_frame
-from circulant_tracker_ros.ros.history import StampedFrame
-from circulant_tracker_ros.ros.target import Target
+from circulant_tracker_ros.ros.tracker.history import StampedFrame
+from circulant_tracker_ros.ros.tracker.target import Target
 
 FRAME, BOX = as_frame(np.zeros((40, 40, 3), np.uint8)), Box(5, 5, 20, 20)
 

@@ -7,8 +7,8 @@ from collections import deque
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from ..box import Box
-from ..media.cdr import SECOND
+from ...box import Box
+from ...media.cdr import SECOND
 from .history import MAX_FRAMES
 
 FRESH = SECOND  # between a box's image and the clicked one; a detector on a CPU takes most of it

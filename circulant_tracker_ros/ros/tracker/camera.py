@@ -11,9 +11,9 @@ from rclpy.node import Node
 from rclpy.subscription import Subscription
 from sensor_msgs.msg import CompressedImage, Image
 
-from ..media.cdr import COMPRESSED_IMAGE, IMAGE, ImageMessage, image_type, parse_image
+from ...media.cdr import COMPRESSED_IMAGE, IMAGE, ImageMessage, image_type, parse_image
+from ..wiring import REPEAT_SECONDS, Complaint, every
 from .inlet import Inlet
-from .wiring import REPEAT_SECONDS, Complaint, every
 
 log = logging.getLogger(__name__)
 

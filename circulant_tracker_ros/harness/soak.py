@@ -24,11 +24,12 @@ from ..box import Box
 from ..evaluation.cameras import ENCODINGS
 from ..media.cdr import SECOND
 from ..media.synthetic import footage
+from ..ros.messages import nanoseconds, time_of
+from ..ros.packing import pack_image
+from ..ros.tracker.target import Identity
 from ..tracking.estimate import Estimate, State
 from .client import Client, node_command, running
-from .messages import blank_detection, fill_detection, nanoseconds, time_of
-from .packing import pack_image
-from .target import Identity
+from .results import blank_detection, fill_detection
 
 _NAMESPACE = "/soak"
 _SIZES = (160, 120), (240, 136), (320, 240)

@@ -14,8 +14,8 @@ from rclpy.serialization import deserialize_message
 from circulant_tracker_ros.msg import TrackStatus
 
 from ..box import Box
+from ..ros.tracker.outputs import TRACK_TOPICS
 from .client import Client, node_command, running
-from .outputs import TRACK_TOPICS
 
 
 class Answer(NamedTuple):

@@ -8,11 +8,12 @@ from typing import Any
 
 from rclpy.node import Node
 
-from ..media.cdr import SECOND, ImageMessage
-from ..media.frame import Levels
-from ..tracking.estimate import State
+from ...media.cdr import SECOND, ImageMessage
+from ...media.frame import Levels
+from ...tracking.estimate import State
+from ..diagnostics import publish_diagnostics
+from ..process import run_node
 from .camera import Camera
-from .diagnostics import publish_diagnostics
 from .health import CameraHealth, track_health
 from .history import History
 from .inlet import Inlets
@@ -20,7 +21,6 @@ from .locator import Locator
 from .outputs import Outputs
 from .parameters import Configuration, Parameters
 from .picking import Picker
-from .process import run_node
 from .target import Target
 from .view import ViewOutput
 

@@ -17,13 +17,13 @@ from circulant_tracker_ros.msg import TrackStatus
 
 from ..guidance.safety import Rates
 from ..media.cdr import SECOND
+from ..ros.messages import box_of, time_of
+from ..ros.packing import pack_image
 from ..simulation.camera import HEIGHT, MATRIX, WIDTH, Camera, Shot
 from ..simulation.run import Answer
 from ..simulation.scenes import corner
 from ..simulation.world import RATE, World
 from .client import Client, node_command, running
-from .messages import box_of, time_of
-from .packing import pack_image
 
 _STEP = SECOND // RATE
 _CLICK_ERROR = 0.06  # of the box's side

@@ -7,10 +7,10 @@ from typing import Any
 from rclpy.node import Node
 from std_msgs.msg import Float64MultiArray
 
-from ..guidance.pan_tilt import Aim, PanTiltSettings
-from ..guidance.safety import Rates
-from .driving import Driver, declare_settings
-from .process import run_node
+from ...guidance.pan_tilt import Aim, PanTiltSettings
+from ...guidance.safety import Rates
+from ..driving import Driver, declare_settings
+from ..process import run_node
 
 
 def pan_tilt(node: Node) -> Driver[PanTiltSettings]:

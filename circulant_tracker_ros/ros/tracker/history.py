@@ -5,9 +5,9 @@ from __future__ import annotations
 from collections import deque
 from typing import NamedTuple
 
-from ..media.cdr import SECOND, ImageMessage
-from ..media.frame import Frame
-from ..media.jpeg import JpegFrame
+from ...media.cdr import SECOND, ImageMessage
+from ...media.frame import Frame
+from ...media.jpeg import JpegFrame
 
 MAX_FRAMES = 300  # catching up holds the node up, and small JPEGs would fit by the thousand
 _NEAR = SECOND // 4  # a dropped frame's neighbour stands in for it

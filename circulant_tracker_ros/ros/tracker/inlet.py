@@ -9,7 +9,7 @@ from rclpy.node import Node
 from rclpy.qos import DurabilityPolicy, QoSProfile, ReliabilityPolicy
 from rclpy.subscription import SubscriptionEventCallbacks
 
-from .wiring import Complaint, every
+from ..wiring import Complaint, every
 
 _WATCH_SECONDS = 0.5
 

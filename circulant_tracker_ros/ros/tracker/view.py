@@ -9,13 +9,13 @@ from rclpy.node import Node
 
 from circulant_tracker_ros.msg import ViewStatus
 
-from ..guidance.feed import Feed
-from ..media.cdr import ImageMessage
-from ..media.frame import Frame
+from ...guidance.feed import Feed
+from ...media.cdr import ImageMessage
+from ...media.frame import Frame
+from ..wiring import quiet_publisher
 from .camera import Camera
 from .locator import Locator, Place
-from .messages import fill_header
-from .wiring import quiet_publisher
+from .results import fill_header
 
 
 class ViewOutput:

@@ -14,15 +14,15 @@ from vision_msgs.msg import Detection2D, Detection2DArray
 
 from circulant_tracker_ros.msg import TrackStatus
 
-from ..arrays import Pixels
-from ..media.cdr import SECOND, ImageMessage, serialize_image
-from ..media.drawing import annotate
-from ..media.frame import Frame
-from ..tracking.estimate import Estimate, State
+from ...arrays import Pixels
+from ...media.cdr import SECOND, ImageMessage, serialize_image
+from ...media.drawing import annotate
+from ...media.frame import Frame
+from ...tracking.estimate import Estimate, State
+from ..wiring import quiet_publisher
 from .locator import Place
-from .messages import blank_detection, fill_detection, fill_header, pose_of, status_of
+from .results import blank_detection, fill_detection, fill_header, pose_of, status_of
 from .target import Identity
-from .wiring import quiet_publisher
 
 # By name under the node's: what a recording of a track holds.
 TRACK_TOPICS = {"detection": Detection2D, "detections": Detection2DArray, "status": TrackStatus}

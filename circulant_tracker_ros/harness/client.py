@@ -26,7 +26,7 @@ from std_srvs.srv import SetBool, Trigger
 from circulant_tracker_ros.srv import SetTarget
 
 from ..box import Box
-from .wiring import quiet_publisher
+from ..ros.wiring import quiet_publisher
 
 PACKAGE = "circulant_tracker_ros"
 _PATIENCE_SECONDS = 60.0  # a GPU backend's start on a small computer is the longest wait

@@ -7,10 +7,10 @@ import time
 from collections import deque
 from typing import NamedTuple
 
-from ..arrays import Array
-from ..guidance.ranging import check_depths
-from ..media.cdr import SECOND, ImageMessage, parse_image
-from ..media.frame import Frame
+from ...arrays import Array
+from ...guidance.ranging import check_depths
+from ...media.cdr import SECOND, ImageMessage, parse_image
+from ...media.frame import Frame
 
 _METRES_PER_UNIT = {"16uc1": 0.001, "mono16": 0.001, "32fc1": 1.0}
 _HELD = 5  # colour can lag behind depth, as when it is compressed

@@ -8,16 +8,16 @@ from typing import Any, NamedTuple
 
 from sensor_msgs.msg import CameraInfo, Image
 
-from ..arrays import Array
-from ..box import Box
-from ..guidance.lens import Lens, Ray, check_centre
-from ..guidance.obstacles import Scanner
-from ..guidance.ranging import depth_by_height, depth_in
-from ..media.cdr import ImageMessage
-from ..media.frame import Frame
+from ...arrays import Array
+from ...box import Box
+from ...guidance.lens import Lens, Ray, check_centre
+from ...guidance.obstacles import Scanner
+from ...guidance.ranging import depth_by_height, depth_in
+from ...media.cdr import ImageMessage
+from ...media.frame import Frame
+from ..wiring import Complaint
 from .depths import Depths
 from .inlet import Inlets
-from .wiring import Complaint
 
 
 class Place(NamedTuple):

@@ -8,7 +8,7 @@ from rclpy.node import Node
 from sensor_msgs.msg import Image
 from vision_msgs.msg import Detection2D
 
-from .process import run_node
+from ..ros.process import run_node
 
 
 def _build(node: Node) -> None:

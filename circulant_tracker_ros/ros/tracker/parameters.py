@@ -10,11 +10,11 @@ from rcl_interfaces.msg import ParameterDescriptor, SetParametersResult
 from rclpy.node import Node
 from rclpy.parameter import Parameter
 
-from ..box import Box, as_box
-from ..tracking.specs import setting_specs
-from ..tracking.tracker import Tracker, create_tracker, tracker_specs
-from .declaring import descriptor, given_values, warn_of_unknown
-from .specs import BOX_DESCRIPTION, NODE_SPECS, allowed, describe
+from ...box import Box, as_box
+from ...tracking.specs import setting_specs
+from ...tracking.tracker import Tracker, create_tracker, tracker_specs
+from ..declaring import descriptor, given_values, warn_of_unknown
+from ..specs import BOX_DESCRIPTION, NODE_SPECS, allowed, describe
 
 log = logging.getLogger(__name__)
 

@@ -7,10 +7,10 @@ from typing import Any
 from geometry_msgs.msg import Twist, TwistStamped
 from rclpy.node import Node
 
-from ..guidance.control import Follow, FollowSettings
-from ..guidance.safety import Rates
-from .driving import Driver, declare_settings
-from .process import run_node
+from ...guidance.control import Follow, FollowSettings
+from ...guidance.safety import Rates
+from ..driving import Driver, declare_settings
+from ..process import run_node
 
 
 def follower(node: Node) -> Driver[FollowSettings]:

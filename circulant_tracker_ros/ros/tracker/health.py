@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import time
 
+from ..diagnostics import ERROR, OK, WARN, Report
 from .camera import Camera
-from .diagnostics import ERROR, OK, WARN, Report
 from .outputs import Outputs
 
 

@@ -15,16 +15,16 @@ from vision_msgs.msg import Detection2DArray
 
 from circulant_tracker_ros.srv import SetTarget
 
-from ..arrays import Pixels
-from ..box import Box, as_box
-from ..media.cdr import SECOND
-from ..media.drawing import draw_picking
+from ...arrays import Pixels
+from ...box import Box, as_box
+from ...media.cdr import SECOND
+from ...media.drawing import draw_picking
+from ..messages import box_of, nanoseconds
+from ..wiring import Complaint
 from .history import History, StampedFrame
 from .inlet import Inlets
-from .messages import box_of, nanoseconds
 from .offers import FRESH, Offer, Report, Reports, clicked
 from .target import Target
-from .wiring import Complaint
 
 log = logging.getLogger(__name__)
 

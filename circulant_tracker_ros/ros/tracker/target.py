@@ -8,10 +8,10 @@ from collections.abc import Sequence
 from contextlib import suppress
 from typing import NamedTuple
 
-from ..box import Box
-from ..media.frame import Frame
-from ..tracking.estimate import Estimate, State
-from ..tracking.tracker import Tracker
+from ...box import Box
+from ...media.frame import Frame
+from ...tracking.estimate import Estimate, State
+from ...tracking.tracker import Tracker
 from .history import StampedFrame
 
 log = logging.getLogger(__name__)

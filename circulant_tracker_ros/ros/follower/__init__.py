@@ -1,0 +1,1 @@
+"""The node `follower`, which drives a base."""

@@ -1,0 +1,1 @@
+"""The node `pan_tilt`, which turns a camera's head."""
