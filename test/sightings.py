@@ -6,10 +6,10 @@ from collections import deque
 from circulant_tracker_ros import Box
 from circulant_tracker_ros.guidance.control import Follow, FollowSettings
 from circulant_tracker_ros.guidance.safety import Supervisor
-from circulant_tracker_ros.guidance.sighting import Sighting, View
+from circulant_tracker_ros.guidance.sighting import CameraView, Sighting
 
 AHEAD = Sighting("tracking", "one", 0.9, stamp=0, age=0.1, box=Box(0.4, 0.25, 0.2, 0.5), shape=0.75)
-PLAIN = View()
+PLAIN = CameraView()
 
 
 class Bench:
@@ -36,7 +36,7 @@ def person(distance, source, width=0.5, bottom=0.0, top=1.7):
     box = Box(0.5 - width * scale / 2, 0.5 - (top - 0.8) * scale / 0.75, width * scale, 0)
     box = box._replace(height=(top - bottom) * scale / 0.75)
     reported = {"depth": distance, "height": distance * 1.7 / (top - bottom), "size": math.nan}
-    view = View(range_from_height=source == "height", feet=(0.8 - bottom) / distance)
+    view = CameraView(range_from_height=source == "height", feet=(0.8 - bottom) / distance)
     return AHEAD._replace(box=box, distance=reported[source]), view
 
 

@@ -4,6 +4,7 @@ import ast
 import os
 import subprocess
 import sys
+from collections import Counter
 from importlib.util import resolve_name
 from pathlib import Path
 from xml.etree import ElementTree
@@ -83,6 +84,12 @@ def test_imports_run_one_way():
 def test_only_the_nodes_and_their_harness_import_ros():
     users = {"/".join(who) for who, what in IMPORTS if what[0] == PACKAGE and what[1] in GENERATED}
     assert {name.partition("/")[0] for name in users | importers(*ROS)} == {"ros", "harness"}
+
+
+def test_a_public_class_name_means_one_thing():
+    trees = (ast.parse(path.read_bytes()) for path in (ROOT / PACKAGE).rglob("*.py"))
+    names = Counter(n.name for tree in trees for n in tree.body if isinstance(n, ast.ClassDef))
+    assert not [name for name, count in names.items() if count > 1 and not name.startswith("_")]
 
 
 def test_only_cfnet_and_training_import_torch():

@@ -16,7 +16,7 @@ from ..arrays import Pixels
 from ..guidance.control import FollowSettings
 from ..media.drawing import write_video
 from ..simulation.film import Film
-from ..simulation.run import Driver, Scorer, Scores, drive
+from ..simulation.run import Driver, RunScorer, RunScores, drive
 from ..simulation.scenes import SCENES
 from ..simulation.world import RATE, WALKER_SIZE, World
 from ..tracking.tracker import create_tracker
@@ -106,9 +106,9 @@ def _run(
     delay: float,
     kept: float | None,
     write: Callable[[Pixels], None] | None,
-) -> Scores:
+) -> RunScores:
     """Without a distance to keep, it is the first one."""
-    scorer, film = Scorer(world, kept or world.robot.distance(world.walker)), Film(world)
+    scorer, film = RunScorer(world, kept or world.robot.distance(world.walker)), Film(world)
     for shot, answer in drive(world, driver, delay):
         scorer.add(shot, answer)
         if write:
@@ -121,7 +121,7 @@ def _row(*values: object) -> str:
     return re.sub("nan%?|inf", lambda found: "-".rjust(len(found[0])), _ROW.format(*values))
 
 
-def _summary(scene: str, results: list[Scores]) -> str:
+def _summary(scene: str, results: list[RunScores]) -> str:
     """The worst of the distances and of the largest angles, and the median of the rest."""
     followed, *columns = zip(*results, strict=True)
     ways: Any = min, min, max, median, median, max, median, median

@@ -19,7 +19,7 @@ from ..media.sources import Shot, Source, open_source
 from ..tracking.estimate import Estimate, State
 from ..tracking.tracker import Tracker, create_tracker
 from .options import BOX, tracker_options
-from .window import MAX_SIDE, Window, open_window
+from .window import MAX_SIDE, DisplayWindow, open_window
 
 CSV_HEADER = "frame,stamp,x,y,width,height,confidence,state\n"
 _PATH = click.Path(path_type=Path)
@@ -98,7 +98,7 @@ def _open_table(stack: ExitStack, path: Path) -> TextIO:
 
 
 def _follow(
-    tracker: Tracker, footage: Source, box: Box | None, window: Window | None
+    tracker: Tracker, footage: Source, box: Box | None, window: DisplayWindow | None
 ) -> Iterator[tuple[Shot, Estimate]]:
     shots = iter(footage)
     first = next(shots, None)

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from ..backends.cfnet.settings import CFNetSettings, Motion
+from ..backends.cfnet.settings import CFNetSettings, MotionSettings
 from ..evaluation.contenders import contender
 from ..evaluation.metrics import mean_scores
 from ..evaluation.protocols import PROTOCOLS
@@ -80,7 +80,7 @@ def tune(
         from ..backends.cfnet.weights import load_weights
 
         weights = load_weights(settings.get("weights", ""))
-        for name, spec in Motion.specs().items():
+        for name, spec in MotionSettings.specs().items():
             specs[name] = dataclasses.replace(spec, default=getattr(weights.tracking, name))
     elif out:
         raise ValueError(f"--out writes cfnet's weights, and {backend} has none")

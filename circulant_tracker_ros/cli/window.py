@@ -21,7 +21,7 @@ _QUIT_KEYS = (27, ord("q"))
 _MIN_DRAG_PX = 3  # anything less is a click
 
 
-class Window:
+class DisplayWindow:
     """Esc, Q and closing the window all act as Ctrl-C does."""
 
     def __init__(self) -> None:
@@ -75,7 +75,7 @@ class Window:
 
 
 @contextmanager
-def open_window(advice: str) -> Iterator[Window]:
+def open_window(advice: str) -> Iterator[DisplayWindow]:
     """A window, or a ValueError that ends with `advice`."""
     # Without a display, Qt would abort the process.
     if sys.platform == "linux" and not (os.getenv("DISPLAY") or os.getenv("WAYLAND_DISPLAY")):
@@ -85,6 +85,6 @@ def open_window(advice: str) -> Iterator[Window]:
     except cv2.error:
         raise ValueError(f"this OpenCV cannot open a window (is it headless?); {advice}") from None
     try:
-        yield Window()
+        yield DisplayWindow()
     finally:
         cv2.destroyAllWindows()

@@ -12,7 +12,7 @@ from .obstacles import free_way
 from .odometer import Odometer
 from .parallax import trial_speed
 from .safety import FOLLOWING, Order, Rates, SafetySettings, hold, stop, towards
-from .sighting import Sighting, View
+from .sighting import CameraView, Sighting
 
 REACTION = 0.2  # s from a command to its effect on the wheels
 USUAL_DELAY = 0.4  # s around the whole loop, up to which the gains hold in full
@@ -56,7 +56,7 @@ class Follow:
         self,
         settings: FollowSettings,
         sighting: Sighting,
-        view: View,
+        view: CameraView,
         before: Rates,
         seconds: float,
     ) -> Order:

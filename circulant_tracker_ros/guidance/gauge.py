@@ -10,7 +10,7 @@ import numpy as np
 
 from .odometer import Reading
 from .parallax import Parallax
-from .sighting import RIM, Sighting, View
+from .sighting import RIM, CameraView, Sighting
 
 LEEWAY = 1.2  # how much farther than its looks say a measured range may put the target
 MOST_GROWTH = 2.0  # a person who turns or stands up grows by less
@@ -60,7 +60,7 @@ class Gauge:
         self._parallax.restart()
 
     def distance(
-        self, sighting: Sighting, view: View, reading: Reading, kept: float, shape: float
+        self, sighting: Sighting, view: CameraView, reading: Reading, kept: float, shape: float
     ) -> float:
         """Raises ValueError for a sighting that the signs together rule out.
 
@@ -99,7 +99,9 @@ class Gauge:
         # These doubts hold the robot back, but are no reason to reverse blind.
         return max(measured, min(sighting.distance, kept))
 
-    def _spanned(self, sighting: Sighting, view: View, reading: Reading, shape: float) -> float:
+    def _spanned(
+        self, sighting: Sighting, view: CameraView, reading: Reading, shape: float
+    ) -> float:
         """The least share of the target's height that the box may span."""
         factor = self._parallax.factor(reading, sighting)
         # A box that has left the floor has lost the legs. A tilted camera gives that sign too.

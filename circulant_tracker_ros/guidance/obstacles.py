@@ -39,7 +39,7 @@ class Scanner:
         self._down, self._height = np.array((0.0, 1.0, 0.0)), math.inf  # the floor, once seen
 
     def scan(self, depths: Array, metres_per_unit: float) -> Array | None:
-        """The nearest obstacle in each column that has one, as `View.obstacles` has them.
+        """The nearest obstacle in each column that has one, as in `CameraView.obstacles`.
 
         None for an empty image, as of a sensor that is covered.
         """

@@ -11,7 +11,7 @@ import numpy as np
 from ..arrays import Array
 from ..settings import setting
 from .safety import FOLLOWING, Order, Rates, SafetySettings, towards
-from .sighting import Sighting, View
+from .sighting import CameraView, Sighting
 
 REACTION = 0.08  # s from a command to its effect on the head
 RATE_TIME = 0.15  # s over which the target's rate is averaged
@@ -49,7 +49,7 @@ class Aim:
         self,
         settings: PanTiltSettings,
         sighting: Sighting,
-        view: View,
+        view: CameraView,
         before: Rates,
         seconds: float,
     ) -> Order:

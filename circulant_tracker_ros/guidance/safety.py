@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from typing import Generic, NamedTuple, Protocol, TypeVar
 
 from ..settings import Settings, setting
-from .sighting import RIM, Sighting, View
+from .sighting import RIM, CameraView, Sighting
 
 FROZEN = 0.15  # s of one picture while the robot is told to move
 MOVING = 0.02  # m/s or rad/s: less may not change a picture
@@ -68,7 +68,12 @@ class Law(Protocol[S_contra]):
         """It is enabled again: keep only what is known of the target itself."""
 
     def steer(
-        self, settings: S_contra, sighting: Sighting, view: View, before: Rates, seconds: float
+        self,
+        settings: S_contra,
+        sighting: Sighting,
+        view: CameraView,
+        before: Rates,
+        seconds: float,
     ) -> Order:
         """Towards a target that can be trusted."""
 
@@ -87,7 +92,10 @@ class Supervisor(Generic[S]):
     def __init__(self, settings: S, law: type[Law[S]]) -> None:
         self.settings, self._new_law = settings, law
         self.order = Order(STOP, DISABLED)
-        self._view, self._viewless = View(), -math.inf  # and how many sightings have come since
+        self._view, self._viewless = (
+            CameraView(),
+            -math.inf,
+        )  # and how many sightings have come since
         self._law, self._known = law(), ""  # and the target that it has learnt about
         self._begin(0.0)
 
@@ -118,7 +126,7 @@ class Supervisor(Generic[S]):
         self.order = Order(STOP, DISABLED)
         return self.order
 
-    def show(self, view: View) -> None:
+    def show(self, view: CameraView) -> None:
         """Take the rest of the view, for the sightings that come next."""
         had_depth = self._view.blind or self._view.obstacles is not None
         self._view, self._viewless = view._replace(blind=had_depth and view.obstacles is None), 0

@@ -38,7 +38,7 @@ class Sighting(NamedTuple):
         return bearing, elevation
 
 
-class View(NamedTuple):
+class CameraView(NamedTuple):
     """The default stands for a tracker that says nothing of its view."""
 
     repeated: bool = False  # the pixels are those of an image just before

@@ -18,7 +18,7 @@ from ..ros.tracker.outputs import TRACK_TOPICS
 from .client import Client, node_command, running
 
 
-class Answer(NamedTuple):
+class Reply(NamedTuple):
     status: TrackStatus
     serialized: dict[str, bytes]  # by the names of `TRACK_TOPICS`
 
@@ -43,7 +43,7 @@ class Player:
         if not response.success:
             raise ValueError(response.message)
 
-    def play(self, image: bytes) -> Answer:
+    def play(self, image: bytes) -> Reply:
         """Send one good image's CDR bytes, and wait for all that the tracker says of it."""
         received = self._received = {}
         self._client.camera.publish(bytes(image))
@@ -51,7 +51,7 @@ class Player:
         status = deserialize_message(received["status"], TrackStatus)
         if status.state == TrackStatus.TRACKING:
             self._client.wait("its detection", lambda: "detection" in received)
-        return Answer(status, received)
+        return Reply(status, received)
 
 
 @contextmanager

@@ -19,7 +19,7 @@ from ..guidance.safety import Rates
 from ..media.cdr import SECOND
 from ..ros.messages import box_of, time_of
 from ..ros.packing import pack_image
-from ..simulation.camera import HEIGHT, MATRIX, WIDTH, Camera, Shot
+from ..simulation.camera import HEIGHT, MATRIX, WIDTH, Camera, RenderedShot
 from ..simulation.run import Answer
 from ..simulation.scenes import corner
 from ..simulation.world import RATE, World
@@ -48,7 +48,7 @@ class RosDriver:
         self._info = node.create_publisher(CameraInfo, "camera_info", 1)
         self._warm_up()
 
-    def answer(self, world: World, shot: Shot, stamp: int, now: int) -> Answer:
+    def answer(self, world: World, shot: RenderedShot, stamp: int, now: int) -> Answer:
         if stamp == 0:
             self._start = self._now + _STEP
             self._client.clear_target()
@@ -60,7 +60,7 @@ class RosDriver:
         box = box_of(status)
         return Answer(status.state, status.confidence, box, status.bearing, status.range, command)
 
-    def _pick(self, world: World, shot: Shot) -> None:
+    def _pick(self, world: World, shot: RenderedShot) -> None:
         if not world.clicks:
             self._client.set_target(shot.box)
             return
@@ -75,7 +75,7 @@ class RosDriver:
     def _on_rates(self, array: Any) -> None:
         self._commands.append((array.data[0], array.data[1]))
 
-    def _show(self, shot: Shot, stamp: int, now: int, patience: float | None = None) -> Any:
+    def _show(self, shot: RenderedShot, stamp: int, now: int, patience: float | None = None) -> Any:
         """Gives the status, once the command has come too, or after `patience` seconds."""
         self._now = now
         self._statuses.clear()

@@ -26,7 +26,7 @@ from ..media.cdr import SECOND
 from ..media.synthetic import footage
 from ..ros.messages import nanoseconds, time_of
 from ..ros.packing import pack_image
-from ..ros.tracker.target import Identity
+from ..ros.tracker.target import TargetIdentity
 from ..tracking.estimate import Estimate, State
 from .client import Client, node_command, running
 from .results import blank_detection, fill_detection
@@ -197,7 +197,7 @@ class _Tormentor:
 
     def _detect(self) -> None:
         detection = blank_detection()
-        fill_detection(detection, Identity(), Estimate(self._box, 1.0, State.TRACKING))
+        fill_detection(detection, TargetIdentity(), Estimate(self._box, 1.0, State.TRACKING))
         self._seed.publish(Detection2DArray(detections=[detection]))
 
     def _depth_and_debug_image(self) -> None:

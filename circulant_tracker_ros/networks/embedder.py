@@ -11,7 +11,7 @@ from ..arrays import Floats
 from ..box import Box
 from ..media.frame import Frame
 from ..settings import setting, user_path
-from .runtime import Network
+from .runtime import OnnxNetwork
 
 SHIPPED = Path(__file__).with_name("embedder.onnx")
 WIDTH, HEIGHT = 32, 64  # px; every crop is stretched to this
@@ -31,7 +31,7 @@ class Embedder:
     def __init__(self, weights: str | Path = "") -> None:
         """From an ONNX file, or the shipped one if the name is empty."""
         path = user_path(weights or SHIPPED)
-        self._network = Network(path, "embedder")
+        self._network = OnnxNetwork(path, "embedder")
         shape = self._run(np.zeros((1, 3, HEIGHT, WIDTH), np.float32)).shape
         if shape != (1, LENGTH):
             raise ValueError(f"the embedder {path} gives {shape}, not {(1, LENGTH)}")

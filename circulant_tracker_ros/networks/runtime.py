@@ -12,7 +12,7 @@ from ..arrays import Floats
 _FATAL = 4  # the log's level; errors come as exceptions as well
 
 
-class Network:
+class OnnxNetwork:
     """`role` names it in errors, such as "embedder"."""
 
     def __init__(self, path: Path, role: str) -> None:

@@ -9,7 +9,7 @@ import numpy as np
 from builtin_interfaces.msg import Time
 
 from ..box import Box
-from ..guidance.sighting import Sighting, View
+from ..guidance.sighting import CameraView, Sighting
 from ..media.cdr import SECOND
 
 
@@ -47,8 +47,8 @@ def sighting_of(status: Any, now: int) -> Sighting:
     )
 
 
-def view_of(view: Any) -> View:
+def view_of(view: Any) -> CameraView:
     columns = view.obstacle_ahead, view.obstacle_left, view.obstacle_sight
     count = min(map(len, columns))
     obstacles = np.column_stack([column[:count] for column in columns]) if view.has_depth else None
-    return View(view.repeated, view.mixed, view.range_from_height, view.feet, obstacles)
+    return CameraView(view.repeated, view.mixed, view.range_from_height, view.feet, obstacles)

@@ -6,7 +6,7 @@ import re
 from collections.abc import Collection, Iterator, Sequence
 from difflib import get_close_matches
 
-from .parameter_files import COMMAND_LINE, Entry
+from .parameter_files import COMMAND_LINE, ParameterEntry
 
 _NODES = {"tracker", "follower", "pan_tilt"}
 _TELLING = 3  # so many of our settings, and nothing else, are no other node's by chance
@@ -28,7 +28,9 @@ class Addressee:
         self._name = full_name.rpartition("/")[2]
         self._aliases = {self._name} | ({program} & _NODES)
 
-    def unknown(self, entries: Sequence[Entry]) -> Iterator[tuple[Entry, str | None]]:
+    def unknown(
+        self, entries: Sequence[ParameterEntry]
+    ) -> Iterator[tuple[ParameterEntry, str | None]]:
         """Entries that are meant for the node but name no setting, each with the likely one."""
         for entry in entries:
             if not entry.reaches(self._full_name) or self._is_known(entry.name):
@@ -41,7 +43,7 @@ class Addressee:
             elif meant:
                 yield entry, meant
 
-    def misaddressed(self, entries: Sequence[Entry]) -> Iterator[Entry]:
+    def misaddressed(self, entries: Sequence[ParameterEntry]) -> Iterator[ParameterEntry]:
         """Settings that are meant for the node, under a name that does not match it."""
         for entry in entries:
             if entry.reaches(self._full_name) or not self._setting(entry):
@@ -54,7 +56,9 @@ class Addressee:
             if self._is_astray(entry, section, arrived):
                 yield entry
 
-    def _is_astray(self, entry: Entry, section: list[Entry], arrived: list[Entry]) -> bool:
+    def _is_astray(
+        self, entry: ParameterEntry, section: list[ParameterEntry], arrived: list[ParameterEntry]
+    ) -> bool:
         values = [each.value for each in arrived if each.name == entry.name]
         if entry.node == self._name:
             # Beside an entry for this robot, it is another robot's. But one with no namespace
@@ -85,10 +89,10 @@ class Addressee:
     def _is_known(self, name: str) -> bool:
         return name in self._names or name in self._others or name.startswith("qos_overrides.")
 
-    def _is_familiar(self, entry: Entry) -> bool:
+    def _is_familiar(self, entry: ParameterEntry) -> bool:
         return self._is_known(entry.name) or self._setting(entry) is not None
 
-    def _setting(self, entry: Entry) -> str | None:
+    def _setting(self, entry: ParameterEntry) -> str | None:
         """The setting that the entry names, rightly or by a slip of the hand."""
         if self._is_known(entry.name):
             return entry.name if entry.name in self._names else None

@@ -21,7 +21,7 @@ _RULE = re.compile(r"(?:(\w+):(?!=))?(.+?):=(.*)", re.DOTALL)  # [node:]name:=va
 _LOADER = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
 
 
-class Entry(NamedTuple):
+class ParameterEntry(NamedTuple):
     source: str  # a file's path, or COMMAND_LINE
     section: str  # the node's name with its namespace, perhaps with wildcards; it begins with /
     name: str
@@ -50,9 +50,9 @@ class Entry(NamedTuple):
         return f"{self.name} under {self.section} in {self.source}"
 
 
-def given_entries(arguments: Sequence[str]) -> list[Entry]:
+def given_entries(arguments: Sequence[str]) -> list[ParameterEntry]:
     """From a command line that rcl has accepted."""
-    entries: list[Entry] = []
+    entries: list[ParameterEntry] = []
     words, for_ros = iter(arguments), False
     for word in words:
         if word in ("--ros-args", "--"):
@@ -60,11 +60,11 @@ def given_entries(arguments: Sequence[str]) -> list[Entry]:
         elif for_ros and word == "--params-file":
             entries += _read(next(words, ""))
         elif for_ros and word in ("-p", "--param") and (rule := _RULE.match(next(words, ""))):
-            entries.append(Entry(COMMAND_LINE, f"/{rule[1] or '**'}", rule[2], rule[3]))
+            entries.append(ParameterEntry(COMMAND_LINE, f"/{rule[1] or '**'}", rule[2], rule[3]))
     return entries
 
 
-def _read(path: str) -> list[Entry]:
+def _read(path: str) -> list[ParameterEntry]:
     try:
         if not Path(path).is_file():
             raise OSError("it can be read only once")  # a pipe, which rcl has emptied
@@ -78,7 +78,7 @@ def _read(path: str) -> list[Entry]:
         if "ros__parameters" in keys:
             split = keys.index("ros__parameters")
             section = "/" + "/".join(filter(None, (key.strip("/") for key in keys[:split])))
-            entries.append(Entry(path, section, ".".join(keys[split + 1 :]), value))
+            entries.append(ParameterEntry(path, section, ".".join(keys[split + 1 :]), value))
     return entries
 
 

@@ -26,7 +26,7 @@ _LIGHT, _WARMTH = 0.25, 0.06  # by these shares the light swells, and goes from 
 _NOISES = 7  # made ahead, since noise costs more than all the rest
 
 
-class Shot(NamedTuple):
+class RenderedShot(NamedTuple):
     """An image, and the truth about it."""
 
     colour: Pixels
@@ -61,7 +61,7 @@ class Camera:
         self._noises = [_noises(random) for _ in range(_NOISES)]
         self._phases = random.uniform(0, math.tau, 2)
 
-    def shoot(self) -> Shot:
+    def shoot(self) -> RenderedShot:
         world = self._world
         colour, depth = self._scenery(world.robot), self._empty.copy()
         boxes = [self._stand(colour, depth, thing)[0] for thing in world.others]
@@ -76,7 +76,7 @@ class Camera:
         (ahead, left), (x, y) = world.robot.sees(world.walker), box.center
         up = world.target.size[1] * world.target.at(world.step)[1] / 2 - _MOUNT
         grain, gain = self._noises[world.step % _NOISES]
-        return Shot(
+        return RenderedShot(
             cv2.add(cv2.transform(colour, self._light()), grain),
             (depth * gain).astype(np.uint16),
             box,

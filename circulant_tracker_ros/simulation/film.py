@@ -10,7 +10,7 @@ import numpy as np
 from ..arrays import Array, Pixels
 from ..media.drawing import annotate
 from ..media.frame import ArrayFrame
-from .camera import FOCAL, HEIGHT, WIDTH, Shot
+from .camera import FOCAL, HEIGHT, WIDTH, RenderedShot
 from .run import Answer
 from .world import Pose, World
 
@@ -23,7 +23,7 @@ class Film:
         self._world = world
         self._trails: dict[tuple[int, int, int], list[Pose]] = {_ROBOT: [], _WALKER: []}
 
-    def picture(self, shot: Shot, answer: Answer) -> Pixels:
+    def picture(self, shot: RenderedShot, answer: Answer) -> Pixels:
         view = annotate(ArrayFrame(shot.colour), answer.box, answer.confidence, answer.state)
         return np.hstack((view, self._map()))
 

@@ -12,7 +12,7 @@ import numpy as np
 from ..box import Box
 from ..guidance.safety import STOP, Rates
 from ..media.cdr import SECOND
-from .camera import FOCAL, WIDTH, Camera, Shot
+from .camera import FOCAL, WIDTH, Camera, RenderedShot
 from .world import RATE, ROBOT_RADIUS, World
 
 _CREEPING = 0.02  # m/s
@@ -30,13 +30,13 @@ class Answer(NamedTuple):
 
 
 # Gets a shot, its stamp and the present time, both in nanoseconds since the run began.
-Driver = Callable[[Shot, int, int], Answer]
+Driver = Callable[[RenderedShot, int, int], Answer]
 
 
-def drive(world: World, driver: Driver, delay: float) -> Iterator[tuple[Shot, Answer]]:
+def drive(world: World, driver: Driver, delay: float) -> Iterator[tuple[RenderedShot, Answer]]:
     """Step the world to its end. Each shot reaches the driver `delay` seconds after it is taken."""
     camera, command = Camera(world), STOP
-    on_the_way: deque[tuple[Shot, int]] = deque()
+    on_the_way: deque[tuple[RenderedShot, int]] = deque()
     while world.step < world.steps:
         now = world.step * SECOND // RATE
         on_the_way.append((camera.shoot(), now))
@@ -50,7 +50,7 @@ def drive(world: World, driver: Driver, delay: float) -> Iterator[tuple[Shot, An
         command = answer.command if answer else STOP
 
 
-class Scores(NamedTuple):
+class RunScores(NamedTuple):
     followed: bool  # at the end: the right one is tracked, and the robot has come as near as it can
     nearest: float  # metres to the target, at the least, while the robot drives towards it
     clearance: float  # metres from the robot's rim to anything else in view, likewise
@@ -62,7 +62,7 @@ class Scores(NamedTuple):
     range_error_p95: float  # a share of the true range, over those frames
 
 
-class Scorer:
+class RunScorer:
     """Nothing stops the robot but its own commands, so a clearance below 0 is a collision."""
 
     def __init__(self, world: World, distance: float) -> None:
@@ -73,7 +73,7 @@ class Scorer:
         self._bearing_errors: list[float] = []
         self._range_errors: list[float] = []
 
-    def add(self, shot: Shot, answer: Answer) -> None:
+    def add(self, shot: RenderedShot, answer: Answer) -> None:
         world, tracking = self._world, answer.state == "tracking"
         apart, on_target = world.robot.distance(world.walker), answer.box.iou(shot.box)
         arrived = world.head or abs(apart / self._distance - 1) < 0.35 or self._is_blocked()
@@ -88,8 +88,8 @@ class Scorer:
             self._bearing_errors.append(math.degrees(answer.bearing - shot.bearing))
             self._range_errors.append(answer.range / shot.range - 1)
 
-    def scores(self) -> Scores:
-        return Scores(
+    def scores(self) -> RunScores:
+        return RunScores(
             self._followed,
             self._nearest,
             self._clearance,

@@ -16,13 +16,13 @@ from ..box import Box
 PHOTO_SIDE = 240  # px; photographs are kept this small so that thousands fit in memory
 
 
-class Shot(NamedTuple):
+class PhotoShot(NamedTuple):
     pixels: Pixels
     box: Box
     mask: Pixels  # 255 on the target
 
 
-def photo_shots(path: Path) -> list[Shot]:
+def photo_shots(path: Path) -> list[PhotoShot]:
     """The objects of NAME.jpg, from NAME.png, which has 0 for background and a value for each."""
     pixels, labels = cv2.imread(str(path)), cv2.imread(str(path.with_suffix(".png")), 0)
     if pixels is None or labels is None or labels.shape != pixels.shape[:2]:
@@ -38,11 +38,11 @@ def photo_shots(path: Path) -> list[Shot]:
         if (
             min(box[2:]) >= 6 and cv2.countNonZero(mask) > 0.25 * box.side**2
         ):  # not scattered pieces
-            shots.append(Shot(pixels, box, mask))
+            shots.append(PhotoShot(pixels, box, mask))
     return shots
 
 
-def with_random_target(shot: Shot, random: Generator) -> Shot:
+def with_random_target(shot: PhotoShot, random: Generator) -> PhotoShot:
     """The same picture with some part as the target, as when a user marks a face or a door."""
     side = shot.box.side * random.uniform(0.25, 0.7)
     stretch = math.exp(random.normal(0, 0.25))
@@ -50,4 +50,4 @@ def with_random_target(shot: Shot, random: Generator) -> Shot:
     size = max(side * stretch, 8), max(side / stretch, 8)
     mask = np.zeros(shot.pixels.shape[:2], np.uint8)
     cv2.ellipse(mask, ((x, y), size, 0), (255,), -1)
-    return Shot(shot.pixels, Box(*map(float, cv2.boundingRect(mask))), mask)
+    return PhotoShot(shot.pixels, Box(*map(float, cv2.boundingRect(mask))), mask)

@@ -53,7 +53,7 @@ def test_export_runs_in_onnxruntime_at_any_size_and_overwrites_nothing(tmp_path)
 
     pixels = np.random.default_rng(0).uniform(0, 255, (3, 3, 64, 90)).astype(np.float32)
     expected = load_weights().network.embedding(torch.from_numpy(pixels)).detach().numpy()
-    [features] = runtime.Network(out, "model").run({"pixels": pixels}, ["features"])
+    [features] = runtime.OnnxNetwork(out, "model").run({"pixels": pixels}, ["features"])
     np.testing.assert_allclose(features, expected, atol=1e-3)
     stored = {entry.key: entry.value for entry in onnx.load(out).metadata_props}
     assert json.loads(stored["architecture"])["depth"] == 2

@@ -9,7 +9,7 @@ from sightings import AHEAD, Bench, approach, person
 from circulant_tracker_ros import Box
 from circulant_tracker_ros.guidance.control import BLOCKED, DEPTH_SILENT, Follow, FollowSettings
 from circulant_tracker_ros.guidance.safety import STOP
-from circulant_tracker_ros.guidance.sighting import View
+from circulant_tracker_ros.guidance.sighting import CameraView
 
 SETTINGS = FollowSettings()
 NEAREST = 0.75 * SETTINGS.distance
@@ -252,8 +252,8 @@ def test_it_brakes_for_an_obstacle_while_that_is_in_sight(left, sight, stops_at,
 
 def at_speed(obstacles):
     bench, far = Bench(SETTINGS, Follow), AHEAD._replace(distance=9.0)
-    assert bench.hold(1, far, View(obstacles=np.zeros((0, 3))))[-1].rates[0] == 1
-    return bench.show(far, View(obstacles=obstacles))
+    assert bench.hold(1, far, CameraView(obstacles=np.zeros((0, 3))))[-1].rates[0] == 1
+    return bench.show(far, CameraView(obstacles=obstacles))
 
 
 @pytest.mark.parametrize(("left", "speed"), [(0, 0), (-0.3, 0), (0.4, 1), (math.nan, 1)])
@@ -267,7 +267,7 @@ def test_it_does_not_drive_on_blind_when_the_depth_dies():
 
 def test_nor_after_it_is_enabled_again():
     bench, far = Bench(SETTINGS, Follow), AHEAD._replace(distance=9.0)
-    bench.show(far, View(obstacles=np.zeros((0, 3))))
+    bench.show(far, CameraView(obstacles=np.zeros((0, 3))))
     bench.supervisor.disable()
     bench.supervisor.enable(bench.now)
     assert bench.hold(1, far)[-1][:2] == (STOP, DEPTH_SILENT)
@@ -309,5 +309,5 @@ def test_a_box_that_is_long_refused_counts_as_a_long_loss():
 
 def test_a_still_picture_is_no_fault_while_it_rests():
     bench = Bench(SETTINGS, Follow)
-    orders = bench.hold(12, AHEAD._replace(distance=1.502), View(repeated=True))
+    orders = bench.hold(12, AHEAD._replace(distance=1.502), CameraView(repeated=True))
     assert {order.activity for order in orders} == {"following"}

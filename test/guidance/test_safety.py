@@ -11,7 +11,7 @@ from circulant_tracker_ros import Box
 from circulant_tracker_ros.guidance.control import Follow, FollowSettings
 from circulant_tracker_ros.guidance.pan_tilt import Aim, PanTiltSettings
 from circulant_tracker_ros.guidance.safety import LOOKING, SILENT, STOP, Supervisor
-from circulant_tracker_ros.guidance.sighting import View
+from circulant_tracker_ros.guidance.sighting import CameraView
 
 ASIDE = AHEAD._replace(box=Box(0.2, 0.2, 0.1, 0.5))  # so that either robot keeps turning
 LOST = ASIDE._replace(state="lost")
@@ -75,7 +75,7 @@ def test_the_watchdog_stops_it_after_the_timeout(moving, repeats):
 def test_a_frozen_picture_stops_it_until_the_picture_changes(moving, hz):
     bench = moving()
     bench.hz = hz
-    orders = bench.hold(3, ASIDE, View(repeated=True))
+    orders = bench.hold(3, ASIDE, CameraView(repeated=True))
     assert stopped(orders[int(0.3 * hz) - 1 :])
     assert "frozen" in orders[-1].activity
     assert bench.hold(0.3, ASIDE)[-1].rates != STOP
@@ -83,11 +83,11 @@ def test_a_frozen_picture_stops_it_until_the_picture_changes(moving, hz):
 
 def test_a_camera_that_sends_each_picture_twice_is_not_frozen(moving):
     bench = moving()
-    assert STOP not in [bench.show(ASIDE, View(repeated=odd % 2)).rates for odd in range(60)]
+    assert STOP not in [bench.show(ASIDE, CameraView(repeated=odd % 2)).rates for odd in range(60)]
 
 
 def test_two_cameras_stop_it(moving):
-    order = moving().show(ASIDE, View(mixed=True))
+    order = moving().show(ASIDE, CameraView(mixed=True))
     assert order.rates == STOP
     assert "two cameras" in order.activity
 
@@ -225,5 +225,5 @@ def test_it_knows_when_it_follows_without_ever_having_had_a_view():
     assert not supervisor.viewless
     supervisor.see(AHEAD, 0.1)
     assert supervisor.viewless
-    supervisor.show(View())
+    supervisor.show(CameraView())
     assert not supervisor.viewless

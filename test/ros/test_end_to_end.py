@@ -7,7 +7,7 @@ import cv2
 import pytest
 
 from circulant_tracker_ros.guidance.control import FollowSettings
-from circulant_tracker_ros.simulation.run import Scores
+from circulant_tracker_ros.simulation.run import RunScores
 from circulant_tracker_ros.simulation.scenes import corner
 
 
@@ -20,7 +20,7 @@ def run(*arguments):
 def simulate(scene, *options):
     _scene, _seed, followed, *figures = run("simulate", "--scene", scene, *options)[1].split()
     numbers = (math.inf if each == "-" else float(each.removesuffix("%")) for each in figures)
-    return Scores(followed == "yes", *numbers)
+    return RunScores(followed == "yes", *numbers)
 
 
 def test_the_robot_follows_the_walker_past_the_pillar(ros, tmp_path):

@@ -4,7 +4,7 @@ import pytest
 
 from circulant_tracker_ros import Box
 from circulant_tracker_ros.media.cdr import SECOND
-from circulant_tracker_ros.ros.tracker.offers import Offer, Reports, clicked
+from circulant_tracker_ros.ros.tracker.offers import DetectorReports, Offer, clicked
 
 OFFERS = [
     Offer(Box(100, 0, 100, 300), "person", 0.9),
@@ -31,7 +31,7 @@ def test_a_click_among_several_boxes(x, y, label, order):
 
 
 def test_boxes_are_fresh_for_a_second_of_images_however_long_a_bag_is_paused():
-    reports = Reports()
+    reports = DetectorReports()
     for tenth in (50, 55, 60):
         reports.on_image(tenth * SECOND // 10, now=tenth * 100)
         reports.add(OFFERS, tenth * SECOND // 10, now=tenth * 100)
@@ -44,7 +44,7 @@ def test_boxes_are_fresh_for_a_second_of_images_however_long_a_bag_is_paused():
 
 @pytest.mark.parametrize("stamp", [0, 5 * SECOND])
 def test_boxes_age_by_the_clock_while_stamps_stand_still(stamp):
-    reports = Reports()
+    reports = DetectorReports()
     reports.on_image(stamp, now=10.0)
     reports.add(OFFERS, stamp, now=10.0)
     reports.on_image(stamp, now=10.9)

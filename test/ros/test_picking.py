@@ -16,7 +16,7 @@ from circulant_tracker_ros.media.cdr import SECOND
 from circulant_tracker_ros.media.synthetic import footage, paste, texture
 from circulant_tracker_ros.ros.messages import time_of
 from circulant_tracker_ros.ros.tracker.results import blank_detection, fill_detection
-from circulant_tracker_ros.ros.tracker.target import Identity
+from circulant_tracker_ros.ros.tracker.target import TargetIdentity
 
 SHOTS = list(footage(40, (320, 240), (48, 60)))
 IMAGE, BOX = SHOTS[0]
@@ -152,7 +152,7 @@ def detections(stamp, *found):
     array.header.stamp = time_of(stamp)
     for label, score, box in found:
         array.detections.append(detection := blank_detection())
-        fill_detection(detection, Identity("", label), Estimate(box, score, State.TRACKING))
+        fill_detection(detection, TargetIdentity("", label), Estimate(box, score, State.TRACKING))
     return array
 
 

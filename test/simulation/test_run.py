@@ -11,7 +11,7 @@ from circulant_tracker_ros.guidance.lens import Lens
 from circulant_tracker_ros.guidance.safety import STOP
 from circulant_tracker_ros.media.cdr import SECOND
 from circulant_tracker_ros.simulation.camera import HEIGHT, MATRIX, WIDTH, Camera
-from circulant_tracker_ros.simulation.run import Answer, Scorer, drive
+from circulant_tracker_ros.simulation.run import Answer, RunScorer, drive
 from circulant_tracker_ros.simulation.scenes import SCENES, TOP_SPEED, corner
 from circulant_tracker_ros.simulation.world import RATE, Pose, Thing, World
 
@@ -66,7 +66,7 @@ def test_images_reach_the_driver_late():
 
 def test_scores_show_a_robot_that_runs_into_the_walker_and_a_wrong_position():
     world = corner(0)
-    scorer = Scorer(world, distance=1.5)
+    scorer = RunScorer(world, distance=1.5)
     driver = driver_of((3.0, 0.0), math.radians(5), 1.1)
     for shot, answer in islice(drive(world, driver, 0.1), RATE):
         scorer.add(shot, answer)
@@ -79,7 +79,7 @@ def test_scores_show_a_robot_that_runs_into_the_walker_and_a_wrong_position():
 def test_scores_show_a_robot_that_drives_after_a_stranger_and_over_a_box():
     stranger, box = Thing("walker", Pose(4, 1), outfit=1), Thing("box", Pose(1, 0), (0.3, 0.2))
     world = World(0, Thing("walker", Pose(4, -1)).walk(1.5), [stranger, box])
-    scorer = Scorer(world, distance=1.5)
+    scorer = RunScorer(world, distance=1.5)
 
     def driver(shot, _stamp, _now):
         return Answer("tracking", 1.0, shot.strangers[0], 0.0, 4.0, (1.0, 0.0))

@@ -20,7 +20,7 @@ pytest.importorskip("matplotlib", reason="train needs matplotlib")
 
 from circulant_tracker_ros.backends.cfnet.weights import load_weights  # noqa: E402
 from circulant_tracker_ros.training.cfnet.objective import Objective  # noqa: E402
-from circulant_tracker_ros.training.cfnet.tracks import Track  # noqa: E402
+from circulant_tracker_ros.training.cfnet.tracks import TrackCrops  # noqa: E402
 from circulant_tracker_ros.training.cfnet.views import Views  # noqa: E402
 
 SMALL = "--depth 1 --crop-px 103 --exemplar-px 71 --batch 1 --device cpu"
@@ -41,7 +41,7 @@ def state(out):
 
 @pytest.fixture(scope="module")
 def tracks(clips, tmp_path_factory):
-    tracks = [Track(each, tmp_path_factory.mktemp("crops")) for each in find_sequences(clips)]
+    tracks = [TrackCrops(each, tmp_path_factory.mktemp("crops")) for each in find_sequences(clips)]
     for track in tracks:
         track.cut(Architecture())
     return tracks

@@ -38,7 +38,7 @@ def test_the_runtime_computes_what_torch_does(tmp_path):
     torch.nn.init.normal_(network.offsets.weight)
     network.export(tmp_path / "refiner.onnx")
     refiner = Refiner(tmp_path / "refiner.onnx")
-    first, later = (view.View(scene(TARGET)[80:144, x : x + 64]) for x in (128, 120))
+    first, later = (view.RefinerView(scene(TARGET)[80:144, x : x + 64]) for x in (128, 120))
     chance = np.random.default_rng(0).random((64, 64), np.float32)
     template = refiner.template(first, chance)
     with torch.no_grad():
@@ -56,7 +56,7 @@ def test_training_shows_the_network_what_tracking_does():
     crop, box = scene(TARGET)[80:144, 128:192], Box(12, 8, 32, 40)
     boxes = torch.tensor([[*box.center, box.width / 2, box.height / 2]]) / 32
     boxes[:, :2] -= 1
-    truth = view.View(crop)
+    truth = view.RefinerView(crop)
     bgr = torch.from_numpy(crop).permute(2, 0, 1)[None].float()
     pixels, bins = inputs.viewed(bgr, inputs.chroma_levels())
     # OpenCV rounds the brightness before it takes the chroma, so a few pixels differ by a level.
@@ -76,7 +76,7 @@ def test_training_takes_up_the_shipped_network_where_it_left_off(tmp_path):
     batch = pixels, torch.rand(16, 1, 64, 64), cells[..., : view.KEY].mT, cells
     load_folded(network, SHIPPED, lambda: network(*batch))
     network.export(tmp_path / "again.onnx")
-    first, later = (view.View(scene(TARGET)[80:144, x : x + 64]) for x in (128, 120))
+    first, later = (view.RefinerView(scene(TARGET)[80:144, x : x + 64]) for x in (128, 120))
     chance, opinions = np.full((64, 64), 0.5, np.float32), []
     for refiner in Refiner(SHIPPED), Refiner(tmp_path / "again.onnx"):
         opinions.append(refiner.judge(later, chance, refiner.template(first, chance), view.MIDDLE))

@@ -12,17 +12,17 @@ from torch import Tensor, nn
 from .architecture import Architecture
 from .embeddings import MID_GREY, Layer
 from .network import Network
-from .settings import Motion
+from .settings import MotionSettings
 from .weights import Weights
 
 # The paper's table 2, by depth. It has no row for conv4, which takes the nearest.
 _MOTIONS = {
-    1: Motion(1.0355, 1.0, 0.9825, 0.700, 0.2375, 0.0058),
-    2: Motion(),
-    3: Motion(1.0340, 1.0, 0.9820, 0.660, 0.2700, 0.0080),
-    5: Motion(1.0310, 1.0, 0.9815, 0.525, 0.2000, 0.0110),
+    1: MotionSettings(1.0355, 1.0, 0.9825, 0.700, 0.2375, 0.0058),
+    2: MotionSettings(),
+    3: MotionSettings(1.0340, 1.0, 0.9820, 0.660, 0.2700, 0.0080),
+    5: MotionSettings(1.0310, 1.0, 0.9815, 0.525, 0.2000, 0.0110),
 }
-_BASELINE_MOTION = Motion(1.0470, 1.0, 0.9825, 0.680, 0.1750, 0.0102)
+_BASELINE_MOTION = MotionSettings(1.0470, 1.0, 0.9825, 0.680, 0.1750, 0.0102)
 
 
 def read_matlab(path: Path) -> Weights:

@@ -9,7 +9,7 @@ from pathlib import Path
 import onnx
 import torch
 
-from ...networks.runtime import Network
+from ...networks.runtime import OnnxNetwork
 from .onnx_writer import write_onnx
 from .weights import Weights
 
@@ -35,7 +35,7 @@ def export_embedding(weights: Weights, path: Path) -> float:
     # Another batch and size than were traced, to show that they are free.
     shape = (2, 3, architecture.exemplar_px, architecture.crop_px + 8)
     pixels = 255 * torch.rand(shape, generator=torch.Generator().manual_seed(0))
-    [features] = Network(path, "exported model").run({"pixels": pixels.numpy()}, ["features"])
+    [features] = OnnxNetwork(path, "exported model").run({"pixels": pixels.numpy()}, ["features"])
     expected = embedding(pixels).detach().numpy()
     difference = float(abs(features - expected).max())
     if not difference <= TOLERANCE * abs(expected).max():

@@ -12,7 +12,7 @@ FROM_WEIGHTS = -1.0
 
 
 @dataclass(frozen=True)
-class Motion(Settings):
+class MotionSettings(Settings):
     """The settings that a weights file carries. The defaults are the paper's, for conv2."""
 
     scale_step: float = setting(1.0575, "Ratio between the sizes that are tried", 1.0, 1.2)
@@ -24,7 +24,7 @@ class Motion(Settings):
 
 
 def _override(name: str) -> float:
-    spec = Motion.specs()[name]
+    spec = MotionSettings.specs()[name]
     return setting(FROM_WEIGHTS, f"{spec.description}; -1: as in the weights", -1.0, spec.high)
 
 
@@ -50,11 +50,11 @@ class CFNetSettings(Settings):
 
     def __post_init__(self) -> None:
         super().__post_init__()
-        self.motion(Motion())
+        self.motion(MotionSettings())
 
-    def motion(self, stored: Motion) -> Motion:
+    def motion(self, stored: MotionSettings) -> MotionSettings:
         """The weights' settings, but for those that are given here."""
-        given = Motion.own(dataclasses.asdict(self))
+        given = MotionSettings.own(dataclasses.asdict(self))
         return dataclasses.replace(
             stored, **{name: value for name, value in given.items() if value != FROM_WEIGHTS}
         )

@@ -23,7 +23,7 @@ from ...settings import user_path
 from ..calibrations import KEY, as_calibration
 from .architecture import Architecture
 from .network import Network
-from .settings import Motion
+from .settings import MotionSettings
 
 FORMAT = "circulant_tracker_ros.cfnet"
 VERSION = 1
@@ -33,7 +33,7 @@ SHIPPED = Path(__file__).with_name("conv2.npz")
 @dataclass(frozen=True)
 class Weights:
     network: Network
-    tracking: Motion = field(default_factory=Motion)
+    tracking: MotionSettings = field(default_factory=MotionSettings)
     training: dict[str, Any] = field(default_factory=dict)  # a record for people; never acted on
     calibration: Mapping[str, Any] = field(default_factory=dict)  # empty: none was fitted
 
@@ -88,5 +88,5 @@ def _read(arrays: dict[str, Any]) -> Weights:
     with torch.random.fork_rng(devices=[]):  # loading must not move the caller's random numbers
         network = Network(Architecture(**header["architecture"]))
     network.load_state_dict({name: torch.from_numpy(array) for name, array in arrays.items()})
-    motion = Motion(**Motion.own(header["tracking"]))
+    motion = MotionSettings(**MotionSettings.own(header["tracking"]))
     return Weights(network.eval(), motion, header["training"], as_calibration(header.get(KEY, {})))

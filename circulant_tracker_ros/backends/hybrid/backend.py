@@ -17,7 +17,7 @@ from ..interface import Candidate
 from .locator import Locator, Window
 from .refiner import SHIPPED, Opinion, Refiner
 from .settings import HybridSettings
-from .view import CONTEXT, MIDDLE, SIZE, View
+from .view import CONTEXT, MIDDLE, SIZE, RefinerView
 
 FIRST_COLOURS = 0.3  # the share of the colour model that stays as it was in the first frame
 
@@ -35,7 +35,7 @@ _CORE = slice(20, 44), slice(20, 44)  # the pixels of a view that are well insid
 
 class _Seen(NamedTuple):
     window: Window
-    view: View | None  # None if the refiner rested
+    view: RefinerView | None  # None if the refiner rested
     found: Box  # by the filter
 
 
@@ -52,7 +52,7 @@ class Hybrid:
 
     def start(self, frame: Frame, box: Box) -> None:
         self._locator = Locator(frame, box, self._settings)
-        view = View(frame.crop(box.scaled(CONTEXT), (SIZE, SIZE)))
+        view = RefinerView(frame.crop(box.scaled(CONTEXT), (SIZE, SIZE)))
         self._first_colours = histograms(view.bins, MIDDLE)
         self._colours = self._first_colours.copy()
         self._chance = target_chance(self._colours)
@@ -81,10 +81,10 @@ class Hybrid:
             anchored = self._colours + FIRST_COLOURS * (self._first_colours - self._colours)
             self._chance = target_chance(anchored)
 
-    def _outline(self, frame: Frame, box: Box) -> tuple[Box, Mapping[str, float], View]:
+    def _outline(self, frame: Frame, box: Box) -> tuple[Box, Mapping[str, float], RefinerView]:
         """The box as the refiner corrects it, the cues, and the view."""
         region = box.scaled(CONTEXT)
-        view = View(frame.crop(region, (SIZE, SIZE)))
+        view = RefinerView(frame.crop(region, (SIZE, SIZE)))
         colours = self._chance.take(view.bins)
         opinion = self._refiner.judge(view, colours, self._template, region)
         inside = float(colours[_CORE].mean())

@@ -10,8 +10,18 @@ import numpy as np
 
 from ...arrays import Floats
 from ...box import Box
-from ...networks.runtime import Network
-from .view import CELLS, KEY, LOG_ERROR, MIDDLE, REMEMBERED, SHARPNESS, SIZE, View, cell_places
+from ...networks.runtime import OnnxNetwork
+from .view import (
+    CELLS,
+    KEY,
+    LOG_ERROR,
+    MIDDLE,
+    REMEMBERED,
+    SHARPNESS,
+    SIZE,
+    RefinerView,
+    cell_places,
+)
 
 SHIPPED = Path(__file__).with_name("refiner.onnx")
 MIN_SHARE = 0.1  # of the crop, for the side of a box
@@ -46,20 +56,20 @@ _BLANK = Template.of(np.zeros(KEY * CELLS**2, np.float32))
 class Refiner:
     def __init__(self, weights: Path) -> None:
         try:
-            self._network = Network(weights, "refiner")
+            self._network = OnnxNetwork(weights, "refiner")
             black = np.zeros((SIZE, SIZE, 3), np.uint8)
-            self._run(View(black), np.zeros((SIZE, SIZE), np.float32), _BLANK)
+            self._run(RefinerView(black), np.zeros((SIZE, SIZE), np.float32), _BLANK)
         except ValueError:
             if not weights.is_file():
                 raise
             raise ValueError(f"{weights} is not a network from train-refiner") from None
 
-    def template(self, view: View, chance: Floats) -> Template:
+    def template(self, view: RefinerView, chance: Floats) -> Template:
         """Remember the target in the middle of this view."""
         template = Template.of(self._run(view, chance, _BLANK)[2])
         return template._replace(bias=self._run(view, chance, template)[0] - _MIDDLE_EDGES)
 
-    def judge(self, view: View, chance: Floats, template: Template, region: Box) -> Opinion:
+    def judge(self, view: RefinerView, chance: Floats, template: Template, region: Box) -> Opinion:
         """Where the template's target is in a view of this region."""
         edges, verdict, _ = self._run(view, chance, template)
         left, top, right, bottom = (edges - template.bias).tolist()
@@ -73,7 +83,9 @@ class Refiner:
         errors = [math.exp(value + LOG_ERROR) for value in log_errors]
         return Opinion(box, quality, ((errors[0] + errors[2]) / 2, (errors[1] + errors[3]) / 2))
 
-    def _run(self, view: View, chance: Floats, template: Template) -> tuple[Floats, Floats, Floats]:
+    def _run(
+        self, view: RefinerView, chance: Floats, template: Template
+    ) -> tuple[Floats, Floats, Floats]:
         """The box's edges as shares of the view, the verdict on them, and the view's keys."""
         inputs = {
             "pixels": view.pixels()[np.newaxis],

@@ -19,7 +19,7 @@ SHARPNESS = 14  # turns the cosine between two cells into the logit that they co
 LOG_ERROR = -3.5  # added to the network's outputs for the logarithms of its errors
 
 
-class View:
+class RefinerView:
     """A crop of `SIZE` pixels a side."""
 
     def __init__(self, bgr: Pixels) -> None:

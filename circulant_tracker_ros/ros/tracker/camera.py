@@ -21,7 +21,7 @@ _WATCH_SECONDS = 0.1
 _SILENCE_SECONDS = 3.0
 
 
-class Camera:
+class CameraInput:
     """Hands the newest image to `on_image`, which may refuse it with a ValueError."""
 
     def __init__(

@@ -5,14 +5,14 @@ from __future__ import annotations
 import time
 
 from ..diagnostics import ERROR, OK, WARN, Report
-from .camera import Camera
+from .camera import CameraInput
 from .outputs import Outputs
 
 
 class CameraHealth:
     """Reports on the images since its last report."""
 
-    def __init__(self, camera: Camera) -> None:
+    def __init__(self, camera: CameraInput) -> None:
         self._camera = camera
         self._before = time.monotonic(), 0, 0, 0
 

@@ -27,7 +27,7 @@ class Place(NamedTuple):
     from_height: bool
 
 
-class Locator:
+class TargetLocator:
     """`options` gives the node's parameters as they are now."""
 
     def __init__(

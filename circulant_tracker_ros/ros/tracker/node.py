@@ -13,11 +13,11 @@ from ...media.frame import Levels
 from ...tracking.estimate import State
 from ..diagnostics import publish_diagnostics
 from ..process import run_node
-from .camera import Camera
+from .camera import CameraInput
 from .health import CameraHealth, track_health
 from .history import History
 from .inlet import Inlets
-from .locator import Locator
+from .locator import TargetLocator
 from .outputs import Outputs
 from .parameters import Configuration, Parameters
 from .picking import Picker
@@ -37,8 +37,8 @@ class TrackerNode:
         self._outputs = Outputs(node, lambda picture: self._picker.draw(picture))
         inlets = Inlets(node)
         # Before the camera: when both are waiting, rclpy then takes a depth image first.
-        self._locator = Locator(inlets, node.resolve_topic_name("image"), self._options)
-        self._camera = Camera(node, _compressed(configuration), self._on_image)
+        self._locator = TargetLocator(inlets, node.resolve_topic_name("image"), self._options)
+        self._camera = CameraInput(node, _compressed(configuration), self._on_image)
         self._view = ViewOutput(node, self._camera, self._locator)
         health = CameraHealth(self._camera)
         publish_diagnostics(node, {"camera": health, "track": partial(track_health, self._outputs)})

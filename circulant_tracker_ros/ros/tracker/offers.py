@@ -22,7 +22,7 @@ class Offer(NamedTuple):
     score: float
 
 
-class Report(NamedTuple):
+class DetectorReport(NamedTuple):
     """What a detector saw in one image."""
 
     offers: Sequence[Offer]
@@ -30,12 +30,12 @@ class Report(NamedTuple):
     arrived: float  # seconds, by a steady clock
 
 
-class Reports:
+class DetectorReports:
     """Their age is told by the images' stamps, so a paused bag's boxes stay fresh."""
 
     def __init__(self) -> None:
         self.newest_image = 0  # its stamp
-        self._held: deque[Report] = deque(maxlen=MAX_FRAMES)
+        self._held: deque[DetectorReport] = deque(maxlen=MAX_FRAMES)
 
     def on_image(self, stamp: int, now: float) -> None:
         if stamp <= self.newest_image:  # stamps that stand still or jump back tell no age
@@ -47,10 +47,10 @@ class Reports:
         """Returns the stamp of their image: the newest, if they have none or the present time."""
         if stamp == 0 or 0 < stamp - self.newest_image <= FRESH:
             stamp = self.newest_image
-        self._held.append(Report(offers, stamp, now))
+        self._held.append(DetectorReport(offers, stamp, now))
         return stamp
 
-    def near(self, stamp: int) -> list[Report]:
+    def near(self, stamp: int) -> list[DetectorReport]:
         """Those that are fresh for this image, the nearest first: a detector misses some frames."""
         fresh = [each for each in reversed(self._held) if abs(each.stamp - stamp) <= FRESH]
         return sorted(fresh, key=lambda each: abs(each.stamp - stamp))

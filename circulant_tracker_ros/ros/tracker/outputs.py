@@ -22,7 +22,7 @@ from ...tracking.estimate import Estimate, State
 from ..wiring import quiet_publisher
 from .locator import Place
 from .results import blank_detection, fill_detection, fill_header, pose_of, status_of
-from .target import Identity
+from .target import TargetIdentity
 
 # By name under the node's: what a recording of a track holds.
 TRACK_TOPICS = {"detection": Detection2D, "detections": Detection2DArray, "status": TrackStatus}
@@ -51,7 +51,7 @@ class Outputs:
         self,
         image: ImageMessage,
         frame: Frame,
-        identity: Identity,
+        identity: TargetIdentity,
         estimate: Estimate | None,
         place: Place | None,
         began: float,

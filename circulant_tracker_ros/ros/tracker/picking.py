@@ -23,7 +23,7 @@ from ..messages import box_of, nanoseconds
 from ..wiring import Complaint
 from .history import History, StampedFrame
 from .inlet import Inlets
-from .offers import FRESH, Offer, Report, Reports, clicked
+from .offers import FRESH, DetectorReport, DetectorReports, Offer, clicked
 from .target import Target
 
 log = logging.getLogger(__name__)
@@ -53,7 +53,7 @@ class Picker:
     ) -> None:
         self._target, self._history, self._options = target, history, options
         self._corner: _Corner | None = None
-        self._reports = Reports()
+        self._reports = DetectorReports()
         self._complain = Complaint("ignoring a detector's box")
         self._hints = 0
         for name in _CLICK_TOPICS:
@@ -129,7 +129,7 @@ class Picker:
             return None
         return corner.point
 
-    def _clickable(self, stamp: int) -> list[Report]:
+    def _clickable(self, stamp: int) -> list[DetectorReport]:
         return self._reports.near(stamp) if self._options()["click_mode"] == "auto" else []
 
     def _on_seed(self, array: Any) -> None:

@@ -15,7 +15,7 @@ from ...media.cdr import ImageMessage
 from ...media.frame import Frame
 from ...tracking.estimate import Estimate
 from .locator import Place
-from .target import Identity
+from .target import TargetIdentity
 
 
 def pose_of(ray: Ray, depth: float) -> Pose:
@@ -38,7 +38,7 @@ def fill_header(header: Header, image: ImageMessage) -> None:
     header.frame_id = image.frame_id
 
 
-def fill_detection(detection: Detection2D, identity: Identity, estimate: Estimate) -> None:
+def fill_detection(detection: Detection2D, identity: TargetIdentity, estimate: Estimate) -> None:
     hypothesis, bbox = detection.results[0].hypothesis, detection.bbox
     detection.id, hypothesis.class_id = identity
     hypothesis.score = float(estimate.confidence)
@@ -47,7 +47,11 @@ def fill_detection(detection: Detection2D, identity: Identity, estimate: Estimat
 
 
 def status_of(
-    header: Header, frame: Frame, identity: Identity, estimate: Estimate | None, place: Place | None
+    header: Header,
+    frame: Frame,
+    identity: TargetIdentity,
+    estimate: Estimate | None,
+    place: Place | None,
 ) -> TrackStatus:
     status = TrackStatus(header=header, state=TrackStatus.IDLE)
     status.image_width, status.image_height = int(frame.width), int(frame.height)

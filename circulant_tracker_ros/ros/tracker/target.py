@@ -20,7 +20,7 @@ log = logging.getLogger(__name__)
 _SURE = 0.5
 
 
-class Identity(NamedTuple):
+class TargetIdentity(NamedTuple):
     id: str = ""
     label: str = ""
 
@@ -33,7 +33,7 @@ class Target:
         self.clear()
 
     def clear(self) -> None:
-        self.identity = Identity()
+        self.identity = TargetIdentity()
         self._waiting: Box | None = None
         self._last_sure: tuple[Frame, Box, float] | None = None
         self._state = State.TRACKING
@@ -52,7 +52,7 @@ class Target:
             self._tracker.start(*first)
         self.clear()
         # Random, so that ids stay distinct between cameras and after a restart.
-        self.identity = Identity(uuid.uuid4().hex[:8], label)
+        self.identity = TargetIdentity(uuid.uuid4().hex[:8], label)
         if first:
             self._last_sure = first
         else:

@@ -13,15 +13,15 @@ from ...guidance.feed import Feed
 from ...media.cdr import ImageMessage
 from ...media.frame import Frame
 from ..wiring import quiet_publisher
-from .camera import Camera
-from .locator import Locator, Place
+from .camera import CameraInput
+from .locator import Place, TargetLocator
 from .results import fill_header
 
 
 class ViewOutput:
     """It costs nothing while nobody subscribes."""
 
-    def __init__(self, node: Node, camera: Camera, locator: Locator) -> None:
+    def __init__(self, node: Node, camera: CameraInput, locator: TargetLocator) -> None:
         self._publisher = quiet_publisher(node, ViewStatus, "~/view", 10)
         self._camera, self._locator, self._feed = camera, locator, Feed()
         self._target = ""

@@ -21,7 +21,7 @@ from .optimisers import optimisers_for
 from .processes import Process
 from .recipe import Recipe, Schedule
 from .run import Check, Run
-from .tracks import Track
+from .tracks import TrackCrops
 from .views import Views
 
 VALIDATION_BATCHES = 32
@@ -110,8 +110,8 @@ def train(
 
 def _cut(
     sequences: list[Sequence], folder: Path, architecture: Architecture, process: Process
-) -> list[Track]:
-    tracks = [track for each in sequences if len((track := Track(each, folder)).frames) > 1]
+) -> list[TrackCrops]:
+    tracks = [track for each in sequences if len((track := TrackCrops(each, folder)).frames) > 1]
     if not tracks:
         raise ValueError(f"no sequence for {folder.name} has boxes in two frames")
     share = tracks[process.rank :: process.peers]

@@ -24,7 +24,7 @@ MAX_CROPS = 300  # of one track; more would be much the same pictures
 SPARE = 1.25  # room around a crop, to turn and scale it in
 
 
-class Track:
+class TrackCrops:
     """A folder of one target's crops. Each is centred on it, and named by its frame."""
 
     def __init__(self, sequence: Sequence, crops: Path) -> None:

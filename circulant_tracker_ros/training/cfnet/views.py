@@ -15,10 +15,10 @@ from numpy.random import Generator
 from ...arrays import Array, Floats, Pixels
 from ...backends.cfnet.architecture import STRIDE, Architecture
 from ...backends.cfnet.crops import exemplar_region
-from ..photos import Shot, photo_shots, with_random_target
+from ..photos import PhotoShot, photo_shots, with_random_target
 from ..synthesis.camera import filmed
 from ..synthesis.dice import factor
-from .tracks import Track
+from .tracks import TrackCrops
 
 VIEWS = 4  # any two are a pair, so 4 passes through the network make 12 pairs
 PHOTO_SHARE = 0.6  # a few dozen videos have too few kinds of thing in them
@@ -40,7 +40,7 @@ class Views:
     def __init__(
         self,
         architecture: Architecture,
-        tracks: Sequence[Track],
+        tracks: Sequence[TrackCrops],
         photos: Sequence[Path] = (),
         augment: bool = True,
     ) -> None:
@@ -104,7 +104,7 @@ class Views:
             views.append(view)
         return views
 
-    def _shot(self, random: Generator) -> Shot:
+    def _shot(self, random: Generator) -> PhotoShot:
         for _ in range(100):
             if shots := photo_shots(self._photos[int(random.integers(len(self._photos)))]):
                 return shots[random.integers(len(shots))]

@@ -13,7 +13,7 @@ from ..synthesis.camera import filmed
 from ..synthesis.dice import chance, factor, normal, sign, uniform
 from ..synthesis.sampling import places
 from ..synthesis.sprites import only, over
-from ..synthesis.world import VIEWS, Shares, World
+from ..synthesis.world import VIEWS, InventedWorld, Shares
 
 SHARES = Shares(people=0.68, vehicles=0.06, heaps=0.11, cutouts=0.15)
 SPRITE = (96, 48)
@@ -38,7 +38,7 @@ class Batch(NamedTuple):
     names: Tensor  # equal for the same identity
 
 
-def batch(world: World, scenes: int, hardships: Hardships) -> Batch:
+def batch(world: InventedWorld, scenes: int, hardships: Hardships) -> Batch:
     """The last identity of each scene is a bare place, in which the others are also seen."""
     count = scenes * SCENE
     cast = (world.pick(scenes, 1) + torch.arange(CAST)) % world.count
@@ -69,7 +69,7 @@ def _jittered(count: int, amount: float) -> Tensor:
     return torch.cat((shift, (amounts * growth).exp()), dim=1) / CONTEXT
 
 
-def _backgrounds(world: World, scenes: int, bare: Tensor, boxes: Tensor) -> Tensor:
+def _backgrounds(world: InventedWorld, scenes: int, bare: Tensor, boxes: Tensor) -> Tensor:
     """Shot k of every identity is at its scene's place k, so the background only misleads."""
     count = len(bare)
     scene, shot = torch.arange(count) // SCENE, (torch.arange(count) % SHOTS) * ~bare
@@ -94,7 +94,9 @@ def _beside(boxes: Tensor, nearest: float, farthest: float) -> Tensor:
     return torch.cat((boxes[:, :2] + shift * boxes[:, 2:], size), dim=1)
 
 
-def _occluders(world: World, cast: Tensor, boxes: Tensor, target: Tensor, share: float) -> Tensor:
+def _occluders(
+    world: InventedWorld, cast: Tensor, boxes: Tensor, target: Tensor, share: float
+) -> Tensor:
     """Passers-by, poles and low things. One that hid half of the target would be the subject."""
     count = len(boxes)
     place = _beside(boxes, 0.7, 1.8)

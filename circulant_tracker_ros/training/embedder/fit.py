@@ -11,7 +11,7 @@ from torch.nn import functional
 from ..descent import descend
 from ..plan import Plan
 from ..synthesis.material import Material
-from ..synthesis.world import World
+from ..synthesis.world import InventedWorld
 from .examples import CAST, SHARES, SPRITE, Batch, Hardships, batch
 from .network import MASK, EmbedderNetwork
 
@@ -24,7 +24,7 @@ def train_embedder(material: Material, plan: Plan, checkpoint: Path) -> Embedder
     """From random weights, on torch's default device."""
     torch.manual_seed(plan.seed)
     network = EmbedderNetwork()
-    world, scenes = World(material, plan.things, SHARES, SPRITE), max(plan.batch // CAST, 1)
+    world, scenes = InventedWorld(material, plan.things, SHARES, SPRITE), max(plan.batch // CAST, 1)
     descend(
         network,
         lambda: _loss(network, batch(world, scenes, Hardships()), plan.bfloat16),

@@ -13,7 +13,7 @@ from ..synthesis.camera import filmed
 from ..synthesis.dice import chance, factor, normal, sign, smooth_noise, uniform
 from ..synthesis.sampling import within
 from ..synthesis.sprites import only, over
-from ..synthesis.world import VIEWS, Shares, World
+from ..synthesis.world import VIEWS, InventedWorld, Shares
 from . import inputs
 from .recorded import Recorded
 
@@ -22,7 +22,7 @@ SPRITE = (56, 48)
 _SIZE = (SIZE, SIZE)
 
 
-class Batch(NamedTuple):
+class Pairs(NamedTuple):
     first: Tensor  # the template's pixels
     places: Tensor
     pixels: Tensor
@@ -45,11 +45,11 @@ class Mix:
 
 
 class Examples:
-    def __init__(self, world: World, recorded: Recorded | None, mix: Mix) -> None:
+    def __init__(self, world: InventedWorld, recorded: Recorded | None, mix: Mix) -> None:
         self._world, self._recorded, self._mix = world, recorded, mix
         self._levels = inputs.chroma_levels()
 
-    def batch(self, count: int) -> Batch:
+    def batch(self, count: int) -> Pairs:
         first_box = _misplaced(torch.full((count, 1), 0.03), 1)
         box = _misplaced(torch.where(chance(0.55, count, 1), 0.08, 0.22), 1.2)
         first, later, present = self._staged(first_box, box)
@@ -67,7 +67,7 @@ class Examples:
         edges = torch.cat((box[:, :2] - box[:, 2:], box[:, :2] + box[:, 2:]), dim=1) / 2 + 0.5
         colours = inputs.target_chance(shares, bins[1::2])
         places = inputs.cell_places(first_box)
-        return Batch(pixels[::2], places, pixels[1::2], colours, edges, present)
+        return Pairs(pixels[::2], places, pixels[1::2], colours, edges, present)
 
     def _staged(self, first_box: Tensor, box: Tensor) -> tuple[Tensor, Tensor, Tensor]:
         """Both crops, and whether the second still shows the target."""

@@ -14,9 +14,9 @@ from ...evaluation.sequences import Sequence
 from ..descent import descend
 from ..plan import Plan
 from ..synthesis.material import Material
-from ..synthesis.world import World
+from ..synthesis.world import InventedWorld
 from ..unfolding import load_folded
-from .examples import SHARES, SPRITE, Batch, Examples, Mix
+from .examples import SHARES, SPRITE, Examples, Mix, Pairs
 from .network import RefinerNetwork
 from .recorded import Recorded
 
@@ -29,7 +29,7 @@ def train_refiner(
 ) -> RefinerNetwork:
     """On torch's default device."""
     torch.manual_seed(plan.seed)
-    network, world = RefinerNetwork(), World(material, plan.things, SHARES, SPRITE)
+    network, world = RefinerNetwork(), InventedWorld(material, plan.things, SHARES, SPRITE)
     recorded = Recorded(sequences) if plan.footage_share else None
     examples = Examples(world, recorded, Mix(recorded=plan.footage_share))
     if not plan.afresh:
@@ -56,7 +56,7 @@ def _area(low: Tensor, high: Tensor) -> Tensor:
     return width * height  # the gradient of `prod` cannot be recorded in a CUDA graph
 
 
-def _loss(network: RefinerNetwork, batch: Batch, half: bool) -> Tensor:
+def _loss(network: RefinerNetwork, batch: Pairs, half: bool) -> Tensor:
     first, places, pixels, chance, truth, present = batch
     first, pixels = (x.contiguous(memory_format=torch.channels_last) for x in (first, pixels))
     with torch.autocast(pixels.device.type, torch.bfloat16, enabled=half or pixels.is_cuda):

@@ -1,4 +1,4 @@
-"""What `View` and the colour model compute for one crop, for a batch of tensors."""
+"""What `RefinerView` and the colour model compute for one crop, for a batch of tensors."""
 
 from __future__ import annotations
 
@@ -20,7 +20,7 @@ def chroma_levels() -> Tensor:
 
 
 def viewed(bgr: Tensor, levels: Tensor) -> tuple[Tensor, Tensor]:
-    """`View.pixels` and `View.bins`."""
+    """`RefinerView.pixels` and `RefinerView.bins`."""
     planes = ycrcb(bgr).round()
     luma, chroma = planes[:, :1], planes[:, 1:].clamp(-128, 127)
     deviation, mean = torch.std_mean(luma, dim=(2, 3), keepdim=True)

@@ -33,7 +33,7 @@ class Shares(NamedTuple):
     cutouts: float
 
 
-class World:
+class InventedWorld:
     """Rendering costs far more than pasting, so it is done once, ahead of training."""
 
     def __init__(

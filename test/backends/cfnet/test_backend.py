@@ -9,7 +9,7 @@ import pytest
 from circulant_tracker_ros import Box, create_tracker
 from circulant_tracker_ros.backends.cfnet import CFNetSettings, create_cfnet
 from circulant_tracker_ros.backends.cfnet.architecture import VARIANTS, Architecture
-from circulant_tracker_ros.backends.cfnet.settings import Motion
+from circulant_tracker_ros.backends.cfnet.settings import MotionSettings
 from circulant_tracker_ros.media.frame import ArrayFrame
 from circulant_tracker_ros.media.synthetic import footage, paste, texture
 
@@ -244,7 +244,9 @@ def test_cuda_waits_once_a_frame():
 
 
 def test_a_setting_overrides_the_weights_or_is_refused():
-    motion = CFNetSettings(learning_rate=0).motion(Motion(scale_step=1.1, learning_rate=0.5))
+    motion = CFNetSettings(learning_rate=0).motion(
+        MotionSettings(scale_step=1.1, learning_rate=0.5)
+    )
     assert (motion.scale_step, motion.learning_rate) == (1.1, 0)
     with pytest.raises(ValueError, match="scale_step must be from 1 to"):
         CFNetSettings(scale_step=0.5)

@@ -12,7 +12,7 @@ torch = pytest.importorskip("torch", reason="cfnet needs torch")
 from circulant_tracker_ros.backends.cfnet.architecture import Architecture  # noqa: E402
 from circulant_tracker_ros.backends.cfnet.matlab import read_matlab  # noqa: E402
 from circulant_tracker_ros.backends.cfnet.network import Network  # noqa: E402
-from circulant_tracker_ros.backends.cfnet.settings import Motion  # noqa: E402
+from circulant_tracker_ros.backends.cfnet.settings import MotionSettings  # noqa: E402
 from circulant_tracker_ros.backends.cfnet.weights import (  # noqa: E402
     SHIPPED,
     Weights,
@@ -53,7 +53,7 @@ def test_no_image_overflows_the_shipped_weights_in_float16():
 
 def test_a_file_gives_back_what_was_saved(tmp_path):
     network = Network(Architecture("cfnet-const", depth=1, crop_px=119, exemplar_px=71))
-    Weights(network, Motion(scale_step=1.02), {"note": "é"}).save(tmp_path / "no suffix")
+    Weights(network, MotionSettings(scale_step=1.02), {"note": "é"}).save(tmp_path / "no suffix")
     state = torch.get_rng_state()
     loaded = load_weights(tmp_path / "no suffix")
     assert torch.equal(state, torch.get_rng_state())
