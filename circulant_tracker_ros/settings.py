@@ -6,6 +6,7 @@ import dataclasses
 import math
 import numbers
 import os
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, TypeVar
@@ -24,6 +25,18 @@ class Spec:
     low: float = -math.inf
     high: float = math.inf
     choices: tuple[str, ...] = ()
+
+    def parsed(self, text: str) -> bool | int | float | str:
+        """Text that is not of this setting's type stays text, for `checked` to refuse by name."""
+        if isinstance(self.default, bool):
+            return {"true": True, "false": False}.get(text.lower(), text)
+        if not isinstance(self.default, str):
+            with suppress(ValueError):
+                number = float(text)
+                return (
+                    int(number) if isinstance(self.default, int) and number.is_integer() else number
+                )
+        return text
 
     def checked(self, name: str, value: object) -> bool | int | float | str:
         """The value as this setting's type, or a ValueError that says what is allowed."""

@@ -45,16 +45,20 @@ def setting_options(command: Command) -> Command:
     The options have no defaults of their own, because backends that share a name differ in them.
     """
     for name, specs in reversed(setting_specs().items()):
-        spec, flag = next(iter(specs.values())), name.replace("_", "-")
-        command = click.option(
-            f"--{flag}/--no-{flag}" if isinstance(spec.default, bool) else f"--{flag}",
-            type=type(spec.default),
-            default=None,
-            expose_value=False,
-            callback=_collect,
-            help=_help(specs),
-        )(command)
+        extras = {"expose_value": False, "callback": _collect, "help": _help(specs)}
+        command = _option(name, next(iter(specs.values())), default=None, **extras)(command)
     return command
+
+
+def _option(name: str, spec: Spec, **extras: Any) -> Callable[[Command], Command]:
+    """The setting checks its own range and choices."""
+    flag = name.replace("_", "-")
+    flags = f"--{flag}/--no-{flag}" if isinstance(spec.default, bool) else f"--{flag}"
+    return click.option(flags, type=type(spec.default), **extras)
+
+
+def _meaning(spec: Spec) -> str:
+    return spec.description + (f" ({', '.join(spec.choices)})" if spec.choices else "")
 
 
 def _collect(ctx: click.Context, param: click.Parameter, value: Any) -> None:
@@ -64,13 +68,11 @@ def _collect(ctx: click.Context, param: click.Parameter, value: Any) -> None:
 
 
 def _help(specs: dict[str, Spec]) -> str:
-    spec = next(iter(specs.values()))
-    choices = f" ({', '.join(spec.choices)})" if spec.choices else ""
     users: dict[str, list[str]] = {}
     for backend, own in specs.items():
         users.setdefault(str(own.default) or "none", []).append(backend)
     defaults = "; ".join(f"{', '.join(names)}: {default}" for default, names in users.items())
-    return f"{spec.description}{choices}.  [{defaults}]"
+    return f"{_meaning(next(iter(specs.values())))}.  [{defaults}]"
 
 
 def plain_options(kind: type[Settings]) -> Callable[[Command], Command]:
@@ -78,14 +80,8 @@ def plain_options(kind: type[Settings]) -> Callable[[Command], Command]:
 
     def add(command: Command) -> Command:
         for name, spec in reversed(kind.specs().items()):
-            flag = name.replace("_", "-")
-            command = click.option(
-                f"--{flag}/--no-{flag}" if isinstance(spec.default, bool) else f"--{flag}",
-                type=click.Choice(spec.choices, False) if spec.choices else type(spec.default),
-                default=spec.default,
-                show_default=True,
-                help=f"{spec.description}.",
-            )(command)
+            extras = {"show_default": True, "help": f"{_meaning(spec)}."}
+            command = _option(name, spec, default=spec.default, **extras)(command)
         return command
 
     return add

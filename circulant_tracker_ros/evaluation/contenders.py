@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable
-from contextlib import suppress
 from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple, Protocol
@@ -57,15 +56,5 @@ def parse_tracker(text: str) -> tuple[str, dict[str, Any]]:
         if not equals:
             raise ValueError(f"{text}: a setting is written name=value; got {pair!r}")
         key = key.replace("-", "_")
-        settings[key] = _typed(value, specs[key]) if key in specs else value
+        settings[key] = specs[key].parsed(value) if key in specs else value
     return name, settings
-
-
-def _typed(value: str, spec: Spec) -> object:
-    """Text that is not of the setting's type stays text, for the setting to refuse by name."""
-    if isinstance(spec.default, bool):
-        return {"true": True, "false": False}.get(value.lower(), value)
-    if not isinstance(spec.default, str):
-        with suppress(ValueError):
-            return float(value)
-    return value

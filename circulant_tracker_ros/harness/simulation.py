@@ -16,9 +16,8 @@ from std_msgs.msg import Float64MultiArray
 from circulant_tracker_ros.msg import TrackStatus
 
 from ..guidance.safety import Rates
-from ..media.cdr import SECOND
+from ..media.cdr import SECOND, pack_image
 from ..ros.messages import box_of, time_of
-from ..ros.packing import pack_image
 from ..simulation.camera import HEIGHT, MATRIX, WIDTH, Camera, RenderedShot
 from ..simulation.run import Answer
 from ..simulation.scenes import corner

@@ -22,10 +22,9 @@ from circulant_tracker_ros.msg import TrackStatus
 from ..arrays import Array, Pixels
 from ..box import Box
 from ..evaluation.cameras import ENCODINGS
-from ..media.cdr import SECOND
+from ..media.cdr import SECOND, pack_image
 from ..media.synthetic import footage
 from ..ros.messages import nanoseconds, time_of
-from ..ros.packing import pack_image
 from ..ros.tracker.target import TargetIdentity
 from ..tracking.estimate import Estimate, State
 from .client import Client, node_command, running

@@ -69,18 +69,32 @@ def serialize_image(
     pixels: Pixels, stamp: int, frame_id: str = "camera", compressed: bool = False
 ) -> bytes:
     """BGR or grey pixels as the CDR bytes of an Image, or of a CompressedImage with a JPEG."""
-    types = typestore().types
-    time = types["builtin_interfaces/msg/Time"](*divmod(stamp, SECOND))
-    header = types["std_msgs/msg/Header"](time, frame_id)
     encoding = "mono8" if pixels.ndim == 2 else "bgr8"
+    if not compressed:
+        return pack_image(pixels, encoding, stamp, frame_id)
+    jpeg, named = cv2.imencode(".jpg", pixels)[1], f"{encoding}; jpeg compressed {encoding}"
+    return pack_image(jpeg, "jpeg", stamp, frame_id, format=named)
+
+
+def pack_image(
+    data: Array, encoding: str, stamp: int, /, frame_id: str = "optical", **overrides: Any
+) -> bytes:
+    """The CDR bytes of an Image of these values, or with `jpeg`, of a CompressedImage."""
+    types, compressed = typestore().types, encoding == "jpeg"
+    time = types["builtin_interfaces/msg/Time"](*divmod(stamp, SECOND))
+    data = np.ascontiguousarray(data)
+    fields: dict[str, Any] = {
+        "header": types["std_msgs/msg/Header"](time, frame_id),
+        "data": data.reshape(-1).view(np.uint8),
+    }
     if compressed:
-        jpeg = cv2.imencode(".jpg", pixels)[1].ravel()
-        message = types[COMPRESSED_IMAGE](header, f"{encoding}; jpeg compressed {encoding}", jpeg)
+        fields |= {"format": encoding}
     else:
-        height, width = pixels.shape[:2]
-        step = pixels.size // height
-        message = types[IMAGE](header, height, width, encoding, 0, step, np.ravel(pixels))
-    return bytes(typestore().serialize_cdr(message, image_type(compressed)))
+        height = len(data) * 2 // 3 if encoding == "nv12" else len(data)
+        fields |= {"height": height, "width": data.shape[1], "step": data.strides[0]}
+        fields |= {"encoding": encoding, "is_bigendian": 0}
+    kind = image_type(compressed)
+    return bytes(typestore().serialize_cdr(types[kind](**(fields | overrides)), kind))
 
 
 def image_type(compressed: bool) -> str:

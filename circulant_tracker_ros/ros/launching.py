@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -41,7 +40,7 @@ def tracker_arguments(*node_parameters: str) -> list[DeclareLaunchArgument]:
 def given_parameters(context: LaunchContext, specs: Mapping[str, Spec]) -> dict[str, Any]:
     """The parameters that were given as arguments, each as its own type where it is one."""
     texts = {name: context.launch_configurations.get(name) for name in specs}
-    return {name: _typed(text, specs[name].default) for name, text in texts.items() if text}
+    return {name: specs[name].parsed(text) for name, text in texts.items() if text}
 
 
 def given_file(context: LaunchContext) -> Path | None:
@@ -97,13 +96,3 @@ def is_true(name: str, context: LaunchContext) -> bool:
 
 def _argument(name: str, description: str) -> DeclareLaunchArgument:
     return DeclareLaunchArgument(name, default_value="", description=description)
-
-
-def _typed(text: str, like: object) -> bool | int | float | str:
-    """Text that is not of the right type stays text, for the node to refuse by name."""
-    if isinstance(like, bool):
-        return {"true": True, "false": False}.get(text.lower(), text)
-    if not isinstance(like, str):
-        with suppress(ValueError):
-            return int(text) if isinstance(like, int) else float(text)
-    return text

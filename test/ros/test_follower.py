@@ -22,11 +22,10 @@ from std_msgs.msg import Float64MultiArray
 from circulant_tracker_ros import Box
 from circulant_tracker_ros.guidance.control import FollowSettings
 from circulant_tracker_ros.harness.client import node_command, running
-from circulant_tracker_ros.media.cdr import SECOND, serialize_image
+from circulant_tracker_ros.media.cdr import SECOND, pack_image, serialize_image
 from circulant_tracker_ros.media.synthetic import paste, texture
 from circulant_tracker_ros.ros.dds import image_profile
 from circulant_tracker_ros.ros.messages import time_of
-from circulant_tracker_ros.ros.packing import pack_image
 
 BOX = Box(20, 25, 32, 40)  # up and to the left, so a robot turns for as long as it follows
 IMAGE = texture(160, 120) // 2 + 48

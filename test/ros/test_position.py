@@ -15,8 +15,8 @@ from scipy.spatial.transform import Rotation
 from sensor_msgs.msg import CameraInfo, Image
 
 from circulant_tracker_ros import Box
+from circulant_tracker_ros.media.cdr import pack_image
 from circulant_tracker_ros.media.synthetic import paste, texture
-from circulant_tracker_ros.ros.packing import pack_image
 
 BOX = Box(20, 30, 48, 60)
 IMAGE = texture(320, 240) // 2 + 48
