@@ -91,8 +91,8 @@ def bench(
 ) -> None:
     """Score and time trackers on annotated footage.
 
-    FOLDER holds sequences in the layout of OTB, UAV123, VOT, GOT-10k, LaSOT or ImageNet VID, or
-    videos with a groundtruth_rect.txt beside each.
+    FOLDER holds sequences in the layout of OTB, UAV123, VOT, GOT-10k, LaSOT, MOT or ImageNet VID,
+    or videos with a groundtruth_rect.txt beside each.
     """
     if report and not find_spec("matplotlib"):
         raise click.ClickException("--report needs matplotlib: pip install matplotlib")

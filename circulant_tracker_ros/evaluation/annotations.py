@@ -1,8 +1,7 @@
-"""Ground-truth text files, as benchmarks publish them and as people and spreadsheets save them."""
+"""Ground-truth files with one row for each frame."""
 
 from __future__ import annotations
 
-import csv
 import math
 import re
 from pathlib import Path
@@ -11,12 +10,8 @@ from typing import NamedTuple
 import numpy as np
 
 from ..arrays import Array
+from .cells import as_number, is_data, read_text, split_cells
 
-MAX_BYTES = 64 * 2**20  # a day of video at 30 frames a second
-_MAX_LINE = 100_000  # the csv module refuses longer cells
-
-_NUMBER = re.compile(r"[+-]?((\d+([.,]\d*)?|\.\d+)(e[+-]?\d+)?|nan|inf)")
-_NOT_A_NUMBER = ("n/a", "#n/a", "na", "null", "none")
 _COLUMN_NAMES = {
     "x": ("x", "left", "xmin", "x1"),
     "y": ("y", "top", "ymin", "y1"),
@@ -26,6 +21,7 @@ _COLUMN_NAMES = {
     "bottom": ("bottom", "ymax", "y2"),
 }
 _COLUMN_OF = {name: column for column, names in _COLUMN_NAMES.items() for name in names}
+_MASK = re.compile(r"""[\s"']*m-?\d+\W+-?\d+\W+\d+\W+\d""", re.IGNORECASE)
 _CORNERS = ["x", "y", "right", "bottom", "", "", "", ""]  # the header x1,y1 ... x4,y4
 
 
@@ -40,17 +36,18 @@ class Truth(NamedTuple):
 
 
 def read_truth(path: Path, origin: int) -> Truth:
-    """One row a frame: `x,y,width,height` counting from `origin`, or a rotated box's 4 corners.
+    """One row a frame: `x,y,width,height` counting from `origin`, 4 corners, or a VOT mask.
 
     NaN says that the target is absent, and a box without area that the frame is not annotated.
     """
     rows: list[list[float]] = []
     header: list[str] = []
-    for number, line in enumerate(_text(path).splitlines(), 1):
-        cells = _cells(line)
+    for number, line in enumerate(read_text(path).splitlines(), 1):
+        cells = split_cells(line)
         if not any(cells):
             continue
-        if not _is_data(cells, header):
+        mask = _MASK.match(line)
+        if not mask and not is_data(cells, header):
             names = [_COLUMN_OF.get(re.sub(r"\(.*\)|[\W_]", "", cell), "") for cell in cells]
             if len(set(names) - {""}) >= 2:
                 header = names
@@ -58,7 +55,7 @@ def read_truth(path: Path, origin: int) -> Truth:
             if not rows or line.lstrip().startswith("#"):
                 continue
         try:
-            rows.append(_whole(_box(cells, header)))
+            rows.append(_mask_box(line) if mask else _whole(_box(cells, header)))
         except ValueError as error:
             raise ValueError(f"{path}, line {number}: {error}; got {line[:80]!r}") from None
     if not rows:
@@ -72,46 +69,10 @@ def read_truth(path: Path, origin: int) -> Truth:
 
 def read_flags(path: Path) -> Array:
     """The numbers of the frames that a file of zeros and ones marks."""
-    flags = re.findall(r"[^\s,;]+", _text(path))
+    flags = re.findall(r"[^\s,;]+", read_text(path))
     if wrong := set(flags or [""]) - {"0", "1"}:
         raise ValueError(f"{path}: expected 0 or 1 for each frame; got {min(wrong)[:80]!r}")
     return np.flatnonzero([flag == "1" for flag in flags])
-
-
-def _text(path: Path) -> str:
-    if path.stat().st_size > MAX_BYTES:
-        raise ValueError(f"{path} is larger than an annotation may be, {MAX_BYTES >> 20} MB")
-    text = path.read_text(encoding="utf-8-sig", errors="replace")
-    if "\0" in text:
-        raise ValueError(f"{path} is not UTF-8 text: save it as UTF-8")
-    return text
-
-
-def _cells(line: str) -> list[str]:
-    """Split at the separator that gives the most numbers, so that a comma may also be decimal."""
-    line = line[:_MAX_LINE].lower().replace("\N{MINUS SIGN}", "-").strip(" [").rstrip(",;| \t]")
-    if line.startswith("("):
-        line = line.strip("()")
-    splits = []
-    for separator in ",\t;| ":
-        cells = next(csv.reader([line], delimiter=separator, skipinitialspace=True))
-        cells = [cell.strip().strip("'") for cell in cells]
-        if len(cells) >= 4:
-            if _count_numbers(cells) == len(cells):
-                return cells
-            splits.append(cells)
-    mixed = re.split(r"\s*[,;|]\s*|\s+", line.strip())
-    return max(splits, key=_count_numbers, default=mixed)
-
-
-def _count_numbers(cells: list[str]) -> int:
-    return sum(bool(_NUMBER.fullmatch(cell)) or cell in _NOT_A_NUMBER for cell in cells)
-
-
-def _is_data(cells: list[str], header: list[str]) -> bool:
-    """Whether this is a row, even a damaged one: skipped as a title, it would shift every frame."""
-    numbers = _count_numbers(cells)
-    return cells == ["nan"] or (numbers >= 2 and (bool(header) or 2 * numbers > len(cells)))
 
 
 def _box(cells: list[str], header: list[str]) -> list[float]:
@@ -122,10 +83,10 @@ def _box(cells: list[str], header: list[str]) -> list[float]:
     if header and header != _CORNERS:
         return _named_box(dict(zip(header, cells, strict=False)))
     if len(cells) == 8:
-        return _upright(np.reshape([_number(cell) for cell in cells], (4, 2)))
+        return _upright(np.reshape([as_number(cell) for cell in cells], (4, 2)))
     if len(cells) != 4:
         raise ValueError("expected x,y,width,height, or the 8 numbers of a rotated box's corners")
-    return [_number(cell) for cell in cells]
+    return [as_number(cell) for cell in cells]
 
 
 def _whole(box: list[float]) -> list[float]:
@@ -137,19 +98,23 @@ def _whole(box: list[float]) -> list[float]:
 def _named_box(cells: dict[str, str]) -> list[float]:
     for names in (("x", "y", "width", "height"), ("x", "y", "right", "bottom")):
         if set(names) <= cells.keys():
-            x, y, third, fourth = (_number(cells[name]) for name in names)
+            x, y, third, fourth = (as_number(cells[name]) for name in names)
             return [x, y, third, fourth] if "width" in names else [x, y, third - x, fourth - y]
     raise ValueError("expected columns x, y, width and height, or x1, y1, x2 and y2")
 
 
-def _number(cell: str) -> float:
-    if cell in _NOT_A_NUMBER:
-        return math.nan
-    if re.fullmatch(r"[1-9],\d{3}", cell):
-        raise ValueError(f"the comma in {cell} may mark thousands or decimals: use a decimal point")
-    if not _NUMBER.fullmatch(cell) or math.isinf(value := float(cell.replace(",", "."))):
-        raise ValueError(f"{cell[:20]!r} is not a finite number")
-    return value
+def _mask_box(line: str) -> list[float]:
+    """The bounds of `mX,Y,W,H,...`: that region's rows, as runs of 0s and of 1s in turn."""
+    x, y, width, height, *runs = (float(each) for each in re.findall(r"-?\d+", line))
+    if min(runs, default=0) < 0 or not sum(runs) <= width * height < 2**40:
+        raise ValueError("the mask's runs do not fit its width and height")
+    ends, lengths = np.cumsum(runs)[1::2], np.array(runs[1::2])
+    if not lengths.any():
+        return [math.nan] * 4
+    tops, lefts = np.divmod((ends - lengths)[lengths > 0], width)
+    bottoms, rights = np.divmod(ends[lengths > 0] - 1, width)
+    left, right = (0, width - 1) if (bottoms > tops).any() else (lefts.min(), rights.max())
+    return [x + left, y + tops[0], right - left + 1, bottoms[-1] - tops[0] + 1]
 
 
 def _upright(corners: Array) -> list[float]:

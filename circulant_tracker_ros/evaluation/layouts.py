@@ -12,7 +12,9 @@ from xml.etree import ElementTree
 
 import numpy as np
 
+from ..media.folders import files_in
 from .annotations import Truth, read_flags, read_truth
+from .mot import first_frame, read_tracks, track_truth
 
 VIDEO_SUFFIXES = (".mp4", ".avi", ".mkv", ".mov", ".webm", ".mpg", ".m4v")
 THINNED_RATE = 10.0  # GOT-10k and UAV123_10fps keep ten frames of each second
@@ -103,7 +105,11 @@ def groundtruth(folder: Path, entries: dict[str, Path]) -> list[Listing]:
             truth = truth.without(read_flags(entries[name]))
         return truth
 
-    rate = THINNED_RATE if "absence.label" in entries else _vot_rate(entries.get("sequence"))
+    rate = (
+        THINNED_RATE
+        if "absence.label" in entries
+        else _stated_rate(entries.get("sequence"), b"fps")
+    )
     return [Listing(folder.name, _footage(folder, entries), read, rate=rate)]
 
 
@@ -146,13 +152,32 @@ def imagenet_vid(folder: Path, entries: dict[str, Path]) -> list[Listing]:
     ]
 
 
-LAYOUTS = (uav123, otb, groundtruth, imagenet_vid)
+def mot(folder: Path, entries: dict[str, Path]) -> list[Listing]:
+    """MOTChallenge and CVAT: `gt/gt.txt` beside `img1/`, and perhaps `seqinfo.ini`."""
+    if "gt" not in entries or not (path := next(entries["gt"].glob("[gG][tT].[tT][xX][tT]"), None)):
+        return []
+    tracks, info, footage = read_tracks(path), entries.get("seqinfo.ini"), _footage(folder, entries)
+    images = len(files_in(footage)) if footage.is_dir() else 0
+    length = max(images, *(max(rows) + 1 for rows in tracks.values()))
+    return [
+        Listing(
+            f"{folder.name}-{track}",
+            footage,
+            partial(track_truth, rows, length),
+            first_frame(rows),
+            _stated_rate(info, b"frameRate"),
+        )
+        for track, rows in tracks.items()
+    ]
 
 
-def _vot_rate(path: Path | None) -> float | None:
-    """From the line `fps=30` of VOT's file `sequence`."""
+LAYOUTS = (uav123, otb, groundtruth, imagenet_vid, mot)
+
+
+def _stated_rate(path: Path | None, key: bytes) -> float | None:
+    """From a line such as `fps=30`."""
     text = path.read_bytes() if path and path.is_file() else b""
-    match = re.search(rb"^fps *= *(\d{1,4}(\.\d+)?)\s*$", text, re.MULTILINE)
+    match = re.search(rb"^%b *= *(\d{1,4}(\.\d+)?)\s*$" % key, text, re.MULTILINE | re.IGNORECASE)
     return (float(match[1]) or None) if match else None
 
 
@@ -164,7 +189,7 @@ def _vid_truth(corners: dict[int, list[float]]) -> Truth:
 
 
 def _footage(folder: Path, entries: dict[str, Path]) -> Path:
-    for name in ("img", "color"):
+    for name in ("img", "img1", "color"):
         if name in entries:
             return entries[name]
     videos = [path for name, path in entries.items() if name.endswith(VIDEO_SUFFIXES)]

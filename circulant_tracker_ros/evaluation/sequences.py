@@ -63,7 +63,7 @@ def find_sequences(
     if not listings:
         raise ValueError(
             f"no sequences in {place}: expected folders with groundtruth_rect.txt beside img/ or a "
-            "video, or the layout of UAV123, VOT, GOT-10k, LaSOT or ImageNet VID"
+            "video, or the layout of UAV123, VOT, GOT-10k, LaSOT, MOT or ImageNet VID"
         )
     only, exclude = _patterns(only), _patterns(exclude)
     listings = _distinct(listings)

@@ -1,9 +1,13 @@
+from itertools import groupby
+
+import cv2
 import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from hypothesis.extra.numpy import arrays
 
-from circulant_tracker_ros.evaluation import annotations
+from circulant_tracker_ros.evaluation import cells
 from circulant_tracker_ros.evaluation.annotations import read_flags, read_truth
 
 NAN = [np.nan] * 4
@@ -101,7 +105,7 @@ def test_a_damaged_or_ambiguous_file_is_refused_with_the_cause(read, text, cause
 def test_utf16_and_huge_files_are_refused(read, monkeypatch):
     with pytest.raises(ValueError, match="save it as UTF-8"):
         read("1,2,3,4", encoding="utf-16")
-    monkeypatch.setattr(annotations, "MAX_BYTES", 10)
+    monkeypatch.setattr(cells, "MAX_BYTES", 10)
     with pytest.raises(ValueError, match="larger than"):
         read("1,2,3,4\n" * 2)
 
@@ -127,3 +131,20 @@ def test_flags_in_a_row_or_a_column(tmp_path):
         path.write_text(text)
         with pytest.raises(ValueError, match="expected 0 or 1"):
             read_flags(path)
+
+
+@given(arrays(bool, st.tuples(st.integers(1, 6), st.integers(1, 6))), st.sampled_from(",;\t"))
+def test_a_vot_mask_gives_its_bounds(read, mask, separator):
+    runs = [0] * int(mask[0, 0]) + [len(list(run)) for _, run in groupby(mask.ravel())]
+    row = separator.join(map(str, (100, 200, *mask.shape[::-1], *runs)))
+    truth = read(f"m{row}\n1,2,3,4\n")
+    x, y, width, height = cv2.boundingRect(mask.astype(np.uint8))
+    expected = [100 + x, 200 + y, width, height] if mask.any() else NAN
+    np.testing.assert_array_equal(truth.boxes, [expected, [1, 2, 3, 4]])
+    assert truth.absent[0] != mask.any()
+
+
+@pytest.mark.parametrize("row", ["m0,0,2,2,1,9", "m0,0,2,2,3,-1", "m0,0,0,0,0,1"])
+def test_a_mask_that_does_not_fit_its_region_is_named(read, row):
+    with pytest.raises(ValueError, match="line 1: the mask's runs do not fit"):
+        read(row)

@@ -194,3 +194,51 @@ def test_a_folder_without_sequences(tmp_path):
 
 def test_the_check_set(data):
     assert len(find_sequences(data / "train", only=["@check"])) == 14
+
+
+MOT_ROWS = [
+    "1,7,11,21,30,40,1,1,0.2",
+    "2,7,12,21,30,40,1,1,0.9",
+    "3,7,13,21,30,40,1,1,0.1",
+    "5,7,15,21,30,40,1,1,1",
+    "1,8,11,21,30,40,0,7,1",
+    "1,2,1,1,5,6,1,1,1",
+]
+
+
+@pytest.mark.parametrize(
+    ("title", "separator"), [("", ","), ("Run 3\n\nframe;id;x;y;w;h\n", ";"), ("\ufeff", ", ")]
+)
+def test_mot_gives_a_sequence_for_each_id_that_is_judged(tmp_path, title, separator):
+    images(tmp_path / "MOT17-02/img1", 6)
+    write(tmp_path / "MOT17-02/gt/gt.txt", title + "\n".join(MOT_ROWS).replace(",", separator))
+    write(tmp_path / "MOT17-02/seqinfo.ini", "[Sequence]\r\nframeRate=14\r\n")
+    two, seven = find_sequences(tmp_path)
+    assert (two.name, two.boxes[0].tolist(), two.rate) == ("MOT17-02-2", [0, 0, 5, 6], 14)
+    assert shown(seven) == [2, 3, 4, 5, 6]
+    np.testing.assert_array_equal(seven.boxes[:, 0], [11, np.nan, np.nan, 14, np.nan])
+    assert seven.absent.tolist() == [False, False, True, False, True]
+
+
+def test_the_world_coordinates_of_mot15_are_no_visibility(tmp_path):
+    video(tmp_path, 3)
+    write(tmp_path / "gt/gt.txt", "1,1,11,21,30,40,1,4.5,0.1,0\n2,1,11,21,30,40,1,-1,-1,-1\n")
+    [sequence] = find_sequences(tmp_path)
+    assert (sequence.boxes[:, 0].tolist(), len(shown(sequence))) == ([10, 10], 2)
+
+
+@pytest.mark.parametrize(
+    ("row", "cause"),
+    [
+        ("0,1,1,1,5,5", "frames run from 1"),
+        ("1e9,1,1,1,5,5", "frames run from 1"),
+        ("2,1,1,1,5", "expected frame,id"),
+        ("2,1,1,one,5,5", "not a finite number"),
+        ("1,1,9,9,5,5", "id 1 is in this frame twice"),
+    ],
+)
+def test_a_bad_mot_row_is_named(tmp_path, row, cause):
+    images(tmp_path / "img1", 2)
+    write(tmp_path / "gt/gt.txt", f"1,1,1,1,5,5\n{row}\n")
+    with pytest.raises(ValueError, match=f"line 2: .*{cause}"):
+        find_sequences(tmp_path)
