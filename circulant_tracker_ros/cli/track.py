@@ -18,6 +18,7 @@ from ..media.outputs import new_output
 from ..media.sources import Shot, Source, open_source
 from ..tracking.estimate import Estimate, State
 from ..tracking.tracker import Tracker, create_tracker
+from .moments import Moment
 from .options import BOX, tracker_options
 from .window import MAX_SIDE, DisplayWindow, open_window
 
@@ -27,15 +28,19 @@ _PATH = click.Path(path_type=Path)
 
 @click.command()
 @click.argument("source")
-@click.option("--box", type=BOX, help="The target in the first frame. Without it, drag one.")
+@click.option("--box", type=BOX, help="The target at the start. Without it, drag one.")
+@click.option(
+    "--start", default="0", help="The frame, or the time as in 4.5s or 1:30, to start at."
+)
 @click.option("--topic", help="The image topic, if a bag has several.")
 @click.option("--out", type=_PATH, help="Write the boxes to this CSV file.")
 @click.option("--video", type=_PATH, help="Write a video with the boxes drawn in.")
-@click.option("--show", is_flag=True, help="Watch in a window.")
+@click.option("--show", is_flag=True, help="Watch in a window. Space pauses, to pick anew.")
 @tracker_options
 def track(
     source: str,
     box: Box | None,
+    start: str,
     topic: str | None,
     out: Path | None,
     video: Path | None,
@@ -49,7 +54,7 @@ def track(
     """
     if out and video and out.resolve() == video.resolve():
         raise ValueError(f"--out and --video are both {out}")
-    tracker = create_tracker(backend, **settings)
+    moment, tracker = Moment.of(start), create_tracker(backend, **settings)
     states: Counter[State] = Counter()
     with ExitStack() as stack:
         footage = stack.enter_context(open_source(source, topic))
@@ -63,7 +68,7 @@ def track(
             tqdm(total=footage.count, unit="frame", leave=False, disable=hidden)
         )
         try:
-            for shot, estimate in _follow(tracker, footage, box, window):
+            for shot, estimate in _follow(tracker, footage, moment, box, window):
                 if table:
                     table.write(("" if states else CSV_HEADER) + csv_row(shot, estimate))
                     if not out:
@@ -74,7 +79,7 @@ def track(
                 if window:
                     picture = annotate(shot.frame, *estimate, max_side=MAX_SIDE)
                     window.show(picture, 0 if footage.live else 1 / footage.rate)
-                bar.update()
+                bar.update(shot.number + 1 - bar.n)
         except KeyboardInterrupt:
             # This is how a camera's run ends, and it cannot be run again, so its results are kept.
             if not (footage.live and states):
@@ -98,23 +103,31 @@ def _open_table(stack: ExitStack, path: Path) -> TextIO:
 
 
 def _follow(
-    tracker: Tracker, footage: Source, box: Box | None, window: DisplayWindow | None
+    tracker: Tracker, footage: Source, start: Moment, box: Box | None, window: DisplayWindow | None
 ) -> Iterator[tuple[Shot, Estimate]]:
     shots = iter(footage)
-    first = next(shots, None)
-    if first is None:
-        raise ValueError("the source has no readable frame")
+    first = start.reach(shots)
     if box is None:
         assert window is not None
-        first, box = window.pick(first, shots if footage.live else None)
-        click.echo(f"Tracking --box {box}", err=True)
-    elif first.number:
-        raise ValueError("the first frame, which --box describes, is unreadable")
+        first, box = window.pick(first, shots, 0 if footage.live else 1 / footage.rate)
+        _announce(first, box, footage)
+    elif first.number > start.frame and not start.seconds:
+        which = f"frame {start.frame}" if start.frame else "the first frame"
+        raise ValueError(f"{which}, which --box describes, is unreadable")
     yield first, tracker.start(first.frame, box, first.stamp / 1e9)
     for shot in shots:
         try:
-            estimate = tracker.update(shot.frame, shot.stamp / 1e9)
+            if window and window.paused and (box := window.pick_anew(shot)):
+                _announce(shot, box, footage)
+                estimate = tracker.start(shot.frame, box, shot.stamp / 1e9)
+            else:
+                estimate = tracker.update(shot.frame, shot.stamp / 1e9)
         except ValueError as error:
             footage.skip(shot.number, error)
         else:
             yield shot, estimate
+
+
+def _announce(shot: Shot, box: Box, footage: Source) -> None:
+    start = f" --start {shot.number}" if shot.number and not footage.live else ""
+    click.echo(f"Tracking --box {box}{start}", err=True)

@@ -18,34 +18,52 @@ from ..media.sources import Shot
 MAX_SIDE = 1280  # fits a laptop's screen
 _TITLE = "circulant-tracker"
 _QUIT_KEYS = (27, ord("q"))
+_REDRAW = 1 / 60  # s
 _MIN_DRAG_PX = 3  # anything less is a click
 
 
 class DisplayWindow:
-    """Esc, Q and closing the window all act as Ctrl-C does."""
+    """Space pauses and plays. Esc, Q and closing the window all act as Ctrl-C does."""
 
     def __init__(self) -> None:
+        self.paused = False
         self._corners: list[tuple[int, int]] = []
         self._released = False
         self._shown_at = 0.0
-
-    def pick(self, shot: Shot, live: Iterator[Shot] | None) -> tuple[Shot, Box]:
-        """Wait for a box to be dragged. A live picture moves until the button goes down."""
         cv2.setMouseCallback(_TITLE, self._on_mouse)
-        while True:
-            if live is not None and not self._corners:
-                shot = next(live, shot)
-            picture = annotate(shot.frame, None, 0, "drag a box around the target", "", MAX_SIDE)
-            if self._corners:
-                cv2.rectangle(picture, self._corners[0], self._corners[1], (0, 220, 255), 2)
-            self.show(picture, 1 / 60)
-            if self._released:
-                (left, right), (top, bottom) = map(sorted, zip(*self._corners, strict=True))
-                self._corners, self._released = [], False
-                if min(right - left, bottom - top) >= _MIN_DRAG_PX:
-                    scale = shot.frame.width / picture.shape[1]
-                    box = left, top, right - left, bottom - top
-                    return shot, Box(*(float(round(length * scale)) for length in box))
+
+    def pick(self, shot: Shot, later: Iterator[Shot], period: float) -> tuple[Shot, Box]:
+        """Wait for the first box. A camera, whose `period` is 0, begins by playing."""
+        self.paused = period > 0
+        while not (box := self._dragged(shot, "drag a box around the target", period)):
+            if not (self.paused or self._corners):
+                shot = next(later, shot)
+        self.paused = False
+        return shot, box
+
+    def pick_anew(self, shot: Shot) -> Box | None:
+        """Wait for a box, or for the pause to end."""
+        box, self._corners, self._released = None, [], False
+        while self.paused and not box:
+            box = self._dragged(shot, "drag a new box", 0)
+        self.paused = False
+        return box
+
+    def _dragged(self, shot: Shot, prompt: str, period: float) -> Box | None:
+        """Show the shot once. Gives the box when the button has come up."""
+        prompt += f"; space {'plays' if self.paused else 'pauses'}"
+        picture = annotate(shot.frame, None, 0, prompt, "", MAX_SIDE)
+        if self._corners:
+            cv2.rectangle(picture, self._corners[0], self._corners[1], (0, 220, 255), 2)
+        self.show(picture, _REDRAW if self.paused or self._corners else period)
+        if not self._released:
+            return None
+        (left, right), (top, bottom) = map(sorted, zip(*self._corners, strict=True))
+        self._corners, self._released = [], False
+        if min(right - left, bottom - top) < _MIN_DRAG_PX:
+            return None
+        scale, box = shot.frame.width / picture.shape[1], (left, top, right - left, bottom - top)
+        return Box(*(float(round(length * scale)) for length in box))
 
     def show(self, picture: Pixels, period: float) -> None:
         """Show a picture, at most one every `period` seconds."""
@@ -53,6 +71,7 @@ class DisplayWindow:
         wait = self._shown_at + period - time.monotonic()
         key = cv2.waitKey(max(round(1000 * wait), 1))
         self._shown_at = time.monotonic()
+        self.paused ^= key == ord(" ")
         if key in _QUIT_KEYS or self._closed():
             raise KeyboardInterrupt
 

@@ -214,6 +214,30 @@ def test_a_killed_run_leaves_nothing_under_the_final_names(sources, tmp_path, ho
         assert "Traceback" not in errors
 
 
+@pytest.mark.parametrize("source", ["clip.mp4", "bag"])
+@pytest.mark.parametrize("start", ["7", "0.7s", "0.65 S", "0:00.7", "0:00:00.7"])
+def test_it_starts_at_a_frame_or_a_time(sources, tmp_path, source, start):
+    out = tmp_path / "boxes.csv"
+    run(sources / source, "--box", TRUTH[7], "--start", start, "--backend", "csk", "--out", out)
+    assert [int(row["frame"]) for row in rows(out)] == list(range(7, 20))
+    assert box_of(rows(out)[-1]).iou(TRUTH[-1]) > 0.6
+
+
+@pytest.mark.parametrize(
+    ("start", "cause"),
+    [
+        ("20", "past the end of the footage, which is frame 19, at 1.90 s"),
+        ("1:00", "past the end"),
+        ("0.7", "a time, as in 4.5s"),
+        ("-1", "a frame, as in 120"),
+    ],
+)
+def test_a_bad_start_is_named_and_writes_nothing(sources, tmp_path, start, cause):
+    result = run(sources / "clip.mp4", *BOX, f"--start={start}", "--out", tmp_path / "boxes.csv")
+    assert (result.exit_code, list(tmp_path.iterdir())) == (1, [])
+    assert cause in result.output
+
+
 def test_a_bag_ten_times_longer_takes_the_same_memory(tmp_path):
     peaks = []
     for index, count in enumerate((20, 20, 200)):  # the first run warms the caches
@@ -264,3 +288,25 @@ def test_a_box_is_dragged_in_a_window(sources, tmp_path, desktop):
         process.kill()
     assert box_of(rows(out)[0]) == pytest.approx(TRUTH[0], abs=1)
     assert box_of(rows(out)[-1]).iou(TRUTH[-1]) > 0.6
+
+
+def test_space_pauses_for_a_new_box(tmp_path, desktop):
+    def xdotool(words):
+        return subprocess.run(["xdotool", *words.split()], env=desktop, capture_output=True).stdout
+
+    clip = tmp_path / "still.mp4"
+    with write_video(clip, 10) as write:
+        for _ in range(60):
+            write(PICTURES[0])
+    command = [*COMMAND, clip, "--box", "10,10,40,40", "--show", "--backend", "csk"]
+    with subprocess.Popen(
+        ["timeout", "120", *command], env=desktop, stdout=subprocess.PIPE, text=True
+    ) as process:
+        lines = [process.stdout.readline() for _ in range(5)]  # by now the window listens
+        [window] = xdotool("search --onlyvisible --name ^circulant-tracker$").split()
+        move = f"mousemove --window {int(window)}"
+        xdotool(f"{move} 184 148 key space sleep 1 mousedown 1 {move} 136 92 mouseup 1")
+        table = list(csv.DictReader(lines + process.stdout.readlines()))
+    assert [int(row["frame"]) for row in table] == list(range(60))
+    assert box_of(table[2]) == pytest.approx((10, 10, 40, 40), abs=1)
+    assert box_of(table[-1]) == pytest.approx(TRUTH[0], abs=1.5)
