@@ -60,6 +60,7 @@ class Follow:
         before: Rates,
         seconds: float,
     ) -> Order:
+        sighting = sighting._replace(age=max(sighting.age, 0.0))  # the camera's clock may be ahead
         reading = self._odometer.read(before[0], seconds, sighting.age)
         try:
             distance = self._gauge.distance(
@@ -74,7 +75,7 @@ class Follow:
             sighting = sighting._replace(age=UNSTAMPED_AGE)
         speed, turn = steer(settings, sighting, distance, before, seconds)
         if view.range_from_height:
-            speed = min(speed, trial_speed(reading.metres, sighting.age + REACTION, seconds))
+            speed = min(speed, trial_speed(reading.forwards, sighting.age + REACTION, seconds))
         if self._facing.pausing:
             return Order((0.0, turn), "pausing, to see whether the target moves away by itself")
         if view.blind:
@@ -99,7 +100,7 @@ def steer(
     settings: FollowSettings, sighting: Sighting, distance: float, before: Rates, seconds: float
 ) -> Rates:
     """The command that follows `before` after so many seconds, with nothing in the way."""
-    bearing, age = sighting.direction[0], max(sighting.age, 0.0)
+    bearing, age = sighting.direction[0], sighting.age
     calm = min(USUAL_DELAY / (age + REACTION), 1.0)
     gap = distance - settings.distance
     speed = min(calm * settings.speed_gain * abs(gap), stopping_speed(settings, abs(gap), age))
@@ -120,5 +121,5 @@ def stopping_speed(settings: FollowSettings, way: float, age: float) -> float:
     t is some times the delay, since the robot went faster than v during it.
     """
     braking = settings.max_acceleration
-    lead = braking * 2.5 * (max(age, 0.0) + REACTION / 2)
+    lead = braking * 2.5 * (age + REACTION / 2)
     return math.sqrt(lead**2 + 2 * braking * max(way, 0.0)) - lead

@@ -15,7 +15,6 @@ from .sighting import RIM, CameraView, Sighting
 LEEWAY = 1.2  # how much farther than its looks say a measured range may put the target
 MOST_GROWTH = 2.0  # a person who turns or stands up grows by less
 FARTHEST = 4.0  # set distances; a box that seems farther off has more likely collapsed
-FAR = 1.4  # set distances; nearer, a slow crouch would pass for a range that is right
 FIRST_SIGHTINGS = 15
 MIN_DROP = 0.05  # feet that are nearer than this to the optical axis say nothing
 LEAST_SHARE = 0.5  # of a range from the height, to which one sign may cut it
@@ -79,10 +78,6 @@ class Gauge:
             )
         if view.range_from_height:
             measured *= self._spanned(sighting, view, reading, shape)
-            # Driving overrules a first box on a part of the target, and the tilt of a camera.
-            if self._parallax.confirmed and sighting.distance > FAR * kept:
-                for first, size in zip(self._first, sizes, strict=True):
-                    first.replace(LEEWAY * sighting.distance * size)
         whole = left > RIM and right < 1 - RIM, top > RIM and footed, footed
         for first, size, is_whole in zip(self._first, sizes, whole, strict=True):
             if is_whole:
@@ -95,6 +90,10 @@ class Gauge:
         else:
             signs = signs[:2][-1:]
         measured = min([measured, *signs])
+        # Driving overrules the doubts that come of a first box on a part, or of a tilted camera.
+        if view.range_from_height and self._parallax.confirmed and measured < sighting.distance:
+            for first, size in zip(self._first, sizes, strict=True):
+                first.replace(LEEWAY * sighting.distance * size)
         self._last = _constants(measured, sizes)
         # These doubts hold the robot back, but are no reason to reverse blind.
         return max(measured, min(sighting.distance, kept))

@@ -4,6 +4,8 @@ import math
 
 import numpy as np
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 from sightings import AHEAD, Bench, approach, person
 
 from circulant_tracker_ros import Box
@@ -205,6 +207,35 @@ def test_without_stamps_it_allows_for_late_images(delay):
     bench.stamps = False
     distances, _ = approach(lambda t, d: person(d, "depth"), 4, delay=delay, bench=bench)
     assert min(distances) > 0.9 * SETTINGS.distance
+
+
+@given(
+    st.sampled_from(["depth", "height", "size"]),
+    st.lists(st.tuples(st.floats(-0.5, 1.2), st.floats(0.5, 9), st.integers(1, 9)), max_size=8),
+    st.sampled_from([3, 7, 30, 200]),
+)
+def test_no_age_or_range_takes_it_past_its_limits(source, stretches, hz):
+    bench = Bench(SETTINGS, Follow)
+    bench.hz = hz
+    for age, distance, count in stretches:
+        sighting, view = person(distance, source)
+        for order in filter(None, bench.hold(count / hz, sighting._replace(age=age), view)):
+            assert -SETTINGS.max_reverse <= order.rates[0] <= SETTINGS.max_speed
+
+
+@pytest.mark.parametrize("age", [-0.2, -0.42])
+def test_it_drives_forwards_when_the_cameras_clock_is_ahead(age):
+    sighting, view = person(3.0, "height")
+    orders = Bench(SETTINGS, Follow).hold(0.3, sighting._replace(age=age), view)
+    assert min(order.rates[0] for order in orders) == 0 < orders[-1].rates[0]
+
+
+def test_it_keeps_up_with_a_walker_after_backing_away():
+    def walked(time):
+        return -0.15 * min(time, 10) + 0.8 * max(time - 10, 0)
+
+    distances, _ = approach(lambda t, d: person(d + walked(t), "height"), 1.5, seconds=18)
+    assert max(distance + walked(step / 30) for step, distance in enumerate(distances)) < 2.6
 
 
 def test_a_person_who_once_came_towards_it_is_still_followed_at_the_set_distance():
