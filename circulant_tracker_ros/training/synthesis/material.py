@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Iterable, Iterator
 from itertools import chain, islice
 from pathlib import Path
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 import cv2
 import numpy as np
@@ -18,10 +19,13 @@ from ..photos import photo_shots
 
 PHOTO_SIDE = 320
 CUTOUT_SIDE = 64
+MOST_SOURCES = 400  # of backgrounds: files, and sequences. A background takes 4 MB
 FRAMES_A_VIDEO = 2
 APART = 60  # frames, in annotated footage
 PICTURES = (".jpg", ".jpeg", ".png")
 VIDEOS = (".mp4", ".mkv", ".avi", ".mov")
+
+T = TypeVar("T")
 
 
 class Material(NamedTuple):
@@ -40,8 +44,10 @@ def read_material(sources: Sources, footage: Iterable[Sequence] = ()) -> Materia
     for folder in sources.pictures:
         if not any(_files([folder], PICTURES + VIDEOS)):
             raise ValueError(f"there are no pictures or videos in {folder}")
-    paths = *_files(sources.pictures, PICTURES + VIDEOS), *sources.masked
-    frames = (islice(each.frames(), 0, FRAMES_A_VIDEO * APART, APART) for each in footage)
+    paths = _thinned([*_files(sources.pictures, PICTURES + VIDEOS), *sources.masked])
+    frames = (
+        islice(each.frames(), 0, FRAMES_A_VIDEO * APART, APART) for each in _thinned(list(footage))
+    )
     found = [
         cv2.resize(picture, (PHOTO_SIDE, PHOTO_SIDE), interpolation=cv2.INTER_AREA)
         for picture in chain(*map(_pictures, paths), *frames)
@@ -59,6 +65,10 @@ def read_material(sources: Sources, footage: Iterable[Sequence] = ()) -> Materia
     # A plain square is a cut-out too, so there is always one.
     shapes.append(np.full((CUTOUT_SIDE, CUTOUT_SIDE, 4), 255, np.uint8))
     return Material(_stacked(found), _stacked(shapes))
+
+
+def _thinned(items: list[T]) -> list[T]:
+    return items[:: math.ceil(len(items) / MOST_SOURCES) or 1]
 
 
 def _stacked(pictures: list[Pixels]) -> Tensor:
