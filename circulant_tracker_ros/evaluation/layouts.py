@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections import defaultdict
 from collections.abc import Callable
-from functools import partial
+from functools import cache, partial
 from pathlib import Path
 from typing import NamedTuple
 from xml.etree import ElementTree
@@ -13,6 +13,7 @@ from xml.etree import ElementTree
 import numpy as np
 
 from ..media.folders import files_in
+from ..media.sources import open_source
 from .annotations import Truth, read_flags, read_truth
 from .mot import first_frame, read_tracks, track_truth
 
@@ -156,9 +157,12 @@ def mot(folder: Path, entries: dict[str, Path]) -> list[Listing]:
     """MOTChallenge and CVAT: `gt/gt.txt` beside `img1/`, and perhaps `seqinfo.ini`."""
     if "gt" not in entries or not (path := next(entries["gt"].glob("[gG][tT].[tT][xX][tT]"), None)):
         return []
-    tracks, info, footage = read_tracks(path), entries.get("seqinfo.ini"), _footage(folder, entries)
-    images = len(files_in(footage)) if footage.is_dir() else 0
-    length = max(images, *(max(rows) + 1 for rows in tracks.values()))
+    info, footage = entries.get("seqinfo.ini"), _footage(folder, entries)
+    try:
+        tracks = read_tracks(path)
+    except ValueError as error:  # which matters only if this folder is chosen
+        return [Listing(folder.name, footage, partial(_refuse, error))]
+    length = cache(partial(_count_frames, footage))
     return [
         Listing(
             f"{folder.name}-{track}",
@@ -172,6 +176,17 @@ def mot(folder: Path, entries: dict[str, Path]) -> list[Listing]:
 
 
 LAYOUTS = (uav123, otb, groundtruth, imagenet_vid, mot)
+
+
+def _refuse(error: ValueError) -> Truth:
+    raise error
+
+
+def _count_frames(footage: Path) -> int:
+    if footage.is_dir():
+        return len(files_in(footage))
+    with open_source(footage) as source:
+        return sum(1 for _ in source)
 
 
 def _stated_rate(path: Path | None, key: bytes) -> float | None:

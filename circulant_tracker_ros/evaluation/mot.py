@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 from collections import defaultdict
+from collections.abc import Callable
 from pathlib import Path
 
 import numpy as np
@@ -41,9 +42,9 @@ def first_frame(rows: Rows) -> int:
     return min(_judged(rows))
 
 
-def track_truth(rows: Rows, length: int) -> Truth:
+def track_truth(rows: Rows, length: Callable[[], int]) -> Truth:
     """From its first frame to the footage's end. Where it has no row, it is absent."""
-    frames = range(first_frame(rows), length)
+    frames = range(first_frame(rows), max(length(), max(rows) + 1))
     boxes = np.array([rows.get(frame, _UNJUDGED) for frame in frames])
     return Truth(boxes, np.array([frame not in rows for frame in frames]))
 

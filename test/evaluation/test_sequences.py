@@ -224,7 +224,16 @@ def test_the_world_coordinates_of_mot15_are_no_visibility(tmp_path):
     video(tmp_path, 3)
     write(tmp_path / "gt/gt.txt", "1,1,11,21,30,40,1,4.5,0.1,0\n2,1,11,21,30,40,1,-1,-1,-1\n")
     [sequence] = find_sequences(tmp_path)
-    assert (sequence.boxes[:, 0].tolist(), len(shown(sequence))) == ([10, 10], 2)
+    assert (sequence.boxes[:2, 0].tolist(), len(shown(sequence))) == ([10, 10], 3)
+    assert sequence.absent.tolist() == [False, False, True]
+
+
+def test_an_empty_mot_file_matters_only_if_it_is_chosen(tmp_path):
+    otb(tmp_path / "good")
+    write(tmp_path / "empty/gt/gt.txt", "")
+    assert names(tmp_path, exclude=["empty"]) == ["good"]
+    with pytest.raises(ValueError, match="has no track"):
+        names(tmp_path)
 
 
 @pytest.mark.parametrize(
