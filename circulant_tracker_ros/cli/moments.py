@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
+from itertools import chain
 from typing import NamedTuple
 
 from ..media.sources import Shot
@@ -28,15 +29,16 @@ class Moment(NamedTuple):
             f"--start is a frame, as in 120, or a time, as in 4.5s or 1:30; got {text!r}"
         )
 
-    def reach(self, shots: Iterator[Shot]) -> Shot:
-        """Take shots up to the first that is not earlier."""
-        first = shot = next(shots, None)
+    def reach(self, shots: Iterator[Shot]) -> tuple[Shot, bool]:
+        """Take shots up to the first that is not earlier. Also says whether it is the one meant."""
+        first = next(shots, None)
         if first is None:
             raise ValueError("the source has no readable frame")
-        last, due = first, first.stamp + round(self.seconds * 1e9) - _SLACK
-        while shot and (shot.number < self.frame or (self.seconds and shot.stamp < due)):
-            last, shot = shot, next(shots, None)
-        if shot is None:
-            end = f"frame {last.number}, at {(last.stamp - first.stamp) / 1e9:.2f} s"
-            raise ValueError(f"--start is past the end of the footage, which is {end}")
-        return shot
+        due, last = first.stamp + round(self.seconds * 1e9) - _SLACK, None
+        for shot in chain([first], shots):
+            if shot.number >= self.frame and (shot.stamp >= due or not self.seconds):
+                meant = last.number + 1 if last and self.seconds else self.frame
+                return shot, shot.number == meant and not (self.seconds and first.number)
+            last = shot
+        end = f"frame {shot.number}, at {(shot.stamp - first.stamp) / 1e9:.2f} s"
+        raise ValueError(f"--start is past the end of the footage, which is {end}")

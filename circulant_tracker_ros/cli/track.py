@@ -106,13 +106,14 @@ def _follow(
     tracker: Tracker, footage: Source, start: Moment, box: Box | None, window: DisplayWindow | None
 ) -> Iterator[tuple[Shot, Estimate]]:
     shots = iter(footage)
-    first = start.reach(shots)
+    first, meant = start.reach(shots)
+    footage.skipped = 0  # those before the start are not missed
     if box is None:
         assert window is not None
         first, box = window.pick(first, shots, 0 if footage.live else 1 / footage.rate)
         _announce(first, box, footage)
-    elif first.number > start.frame and not start.seconds:
-        which = f"frame {start.frame}" if start.frame else "the first frame"
+    elif not meant:
+        which = "the frame at --start" if any(start) else "the first frame"
         raise ValueError(f"{which}, which --box describes, is unreadable")
     yield first, tracker.start(first.frame, box, first.stamp / 1e9)
     for shot in shots:

@@ -238,6 +238,17 @@ def test_a_bad_start_is_named_and_writes_nothing(sources, tmp_path, start, cause
     assert cause in result.output
 
 
+@pytest.mark.parametrize("start", ["6", "0.2s"])
+def test_an_unreadable_frame_at_the_start_is_an_error_and_an_earlier_one_is_not(
+    sources, tmp_path, start
+):
+    shutil.copytree(sources / "images", folder := tmp_path / "images")
+    (folder / "3.jpg").write_bytes(b"")
+    assert "14 frames: 14 tracking" in run(folder, "--box", TRUTH[6], "--start", start).output
+    (folder / "6.jpg").write_bytes(b"")
+    assert "which --box describes, is unreadable" in run(folder, *BOX, "--start", start).output
+
+
 def test_a_bag_ten_times_longer_takes_the_same_memory(tmp_path):
     peaks = []
     for index, count in enumerate((20, 20, 200)):  # the first run warms the caches
