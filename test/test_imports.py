@@ -86,6 +86,15 @@ def test_only_the_nodes_and_their_harness_import_ros():
     assert {name.partition("/")[0] for name in users | importers(*ROS)} == {"ros", "harness"}
 
 
+def test_every_module_that_is_imported_exists():
+    modules = {
+        ROOT.joinpath(*what[:-1])
+        for _, what in IMPORTS
+        if what[0] == PACKAGE and what[1] not in GENERATED
+    }
+    assert not {path for path in modules if not (path.is_dir() or path.with_suffix(".py").exists())}
+
+
 def test_a_public_class_name_means_one_thing():
     trees = (ast.parse(path.read_bytes()) for path in (ROOT / PACKAGE).rglob("*.py"))
     names = Counter(n.name for tree in trees for n in tree.body if isinstance(n, ast.ClassDef))

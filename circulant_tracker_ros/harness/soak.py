@@ -25,10 +25,10 @@ from ..evaluation.cameras import ENCODINGS
 from ..media.cdr import SECOND, pack_image
 from ..media.synthetic import footage
 from ..ros.messages import nanoseconds, time_of
+from ..ros.tracker.results import blank_detection, fill_detection
 from ..ros.tracker.target import TargetIdentity
 from ..tracking.estimate import Estimate, State
 from .client import Client, node_command, running
-from .results import blank_detection, fill_detection
 
 _NAMESPACE = "/soak"
 _SIZES = (160, 120), (240, 136), (320, 240)

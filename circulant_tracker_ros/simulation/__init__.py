@@ -1,1 +1,1 @@
-"""A small world for a robot to follow a walker in. No ROS here: ros/simulation.py wires it."""
+"""A small world for a robot to follow a walker in. No ROS here: harness/simulation.py wires it."""
