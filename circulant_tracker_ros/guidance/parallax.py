@@ -19,6 +19,7 @@ MIN_IMAGES = 6
 UNTESTED = 0.25  # m that may be driven before the images show it
 NOISE = 0.005  # no range is better than this share, however well a few of them fit
 ERROR = 0.15  # the most standard error, as a share of the factor
+STRAY = 0.04  # the newest range is off by more than this share once a crouch has begun
 STANDING = 0.25  # the most of the change in range that may be the target's own
 LEAP, RUN = 1.22, 1.5  # no range changes at once by this factor, beside the m/s of a run
 LOWER = 0.25  # box heights
@@ -52,7 +53,8 @@ class Parallax:
         standing = abs(speed) * np.ptp(times) < STANDING * factor * driven
         if standing and driven > MIN_LASTING and error < ERROR * factor:
             self._keep(found := min(factor, closing), sighting.box)
-            self.confirmed = abs(found - 1) < ERROR
+            expected = distances.mean() - closing * (metres[-1] - metres.mean())
+            self.confirmed = abs(found - 1) < ERROR and abs(distances[-1] / expected - 1) < STRAY
         return max(self._lasting, closing - doubt)
 
     def _add(self, reading: Reading, sighting: Sighting) -> None:
