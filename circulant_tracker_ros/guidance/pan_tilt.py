@@ -14,7 +14,7 @@ from .safety import FOLLOWING, Order, Rates, SafetySettings, towards
 from .sighting import CameraView, Sighting
 
 REACTION = 0.08  # s from a command to its effect on the head
-RATE_TIME = 0.15  # s over which the target's rate is averaged
+RATE_TIME = 0.09  # s over which the target's rate is averaged
 USUAL_DELAY = 0.25  # s around the whole loop, up to which the gain holds in full
 MEMORY = 6.0  # s of commands, which is more than the oldest image that is acted on
 LOOK_RATE = 1.0  # rad/s; a faster turn blurs the picture
@@ -61,7 +61,7 @@ class Aim:
         if self._target is None or not any(before):  # after a stop, the old rate says nothing
             self._rate[:] = 0
         elif seconds:
-            share = -math.expm1(-seconds * calm / RATE_TIME)
+            share = -math.expm1(-seconds * calm**2 / RATE_TIME)
             self._rate += share * ((target - self._target) / seconds - self._rate)
             self._rate = self._rate.clip(-limits, limits)
         self._target = target
