@@ -59,6 +59,14 @@ setup(
         "bench": ["matplotlib"],
         "cfnet": TORCH,
         "train": [*TORCH, "matplotlib", "onnx", "optuna"],
-        "test": ["hypothesis", "mypy", "pytest>=7", "ruff", "types-PyYAML", "types-tqdm"],
+        "test": [
+            "hypothesis",
+            "mypy",
+            "pytest>=7",
+            "pytest-xdist",
+            "ruff",
+            "types-PyYAML",
+            "types-tqdm",
+        ],
     },
 )
