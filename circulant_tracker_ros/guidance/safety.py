@@ -92,10 +92,8 @@ class Supervisor(Generic[S]):
     def __init__(self, settings: S, law: type[Law[S]]) -> None:
         self.settings, self._new_law = settings, law
         self.order = Order(STOP, DISABLED)
-        self._view, self._viewless = (
-            CameraView(),
-            -math.inf,
-        )  # and how many sightings have come since
+        self._view = CameraView()
+        self._viewless = -math.inf  # how many sightings have come since
         self._law, self._known = law(), ""  # and the target that it has learnt about
         self._begin(0.0)
 

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import math
 from contextlib import suppress
 from pathlib import Path
 from urllib.parse import quote
@@ -18,6 +17,7 @@ from ...box import Box
 from ...evaluation.sequences import Sequence
 from ...media.frame import ArrayFrame
 from ...media.outputs import new_output
+from ..thinning import usable_frames
 
 MAX_GAP = 100  # frames between two views of a target, as in the paper
 MAX_CROPS = 300  # of one track; more would be much the same pictures
@@ -30,8 +30,7 @@ class TrackCrops:
     def __init__(self, sequence: Sequence, crops: Path) -> None:
         self._sequence = sequence
         self._folder = crops / quote(sequence.name, safe="")
-        usable = np.flatnonzero((sequence.boxes[:, 2:] >= 3).all(axis=1))
-        self.frames = usable[:: math.ceil(len(usable) / MAX_CROPS) or 1]
+        self.frames = np.array(usable_frames(sequence, MAX_CROPS), int)
 
     def cut(self, architecture: Architecture) -> None:
         """Write the crops, unless an earlier run or another process did."""

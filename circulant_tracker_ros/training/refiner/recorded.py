@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-import math
-
 import numpy as np
 import torch
 from torch import Tensor
@@ -16,6 +14,7 @@ from ...evaluation.sequences import Sequence
 from ...media.frame import ArrayFrame
 from ..synthesis.dice import chance, factor, normal, sign, uniform
 from ..synthesis.sampling import sample, within
+from ..thinning import usable_frames
 
 SIDE, CONTEXT = 128, 4.0  # a shot's side, in pixels and in boxes
 MOST_SHOTS = 150, 20_000  # of a track, and of all: 1 GB
@@ -61,8 +60,7 @@ class Recorded:
 
 
 def _shots(sequence: Sequence, most: int) -> list[Pixels]:
-    usable = np.flatnonzero((sequence.boxes[:, 2:] >= 3).all(axis=1))
-    wanted = set(usable[:: math.ceil(len(usable) / most) or 1].tolist())
+    wanted = set(usable_frames(sequence, most))
     return [
         ArrayFrame(image).crop(Box(*sequence.boxes[index].tolist()).scaled(CONTEXT), (SIDE, SIDE))
         for index, image in enumerate(sequence.frames())

@@ -2,11 +2,10 @@
 
 from __future__ import annotations
 
-import math
 from collections.abc import Iterable, Iterator
 from itertools import chain, islice
 from pathlib import Path
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 
 import cv2
 import numpy as np
@@ -16,6 +15,7 @@ from torch import Tensor
 from ...arrays import Pixels
 from ...evaluation.sequences import Sequence
 from ..photos import photo_shots
+from ..thinning import thinned
 
 PHOTO_SIDE = 320
 CUTOUT_SIDE = 64
@@ -24,8 +24,6 @@ FRAMES_A_VIDEO = 2
 APART = 60  # frames, in annotated footage
 PICTURES = (".jpg", ".jpeg", ".png")
 VIDEOS = (".mp4", ".mkv", ".avi", ".mov")
-
-T = TypeVar("T")
 
 
 class Material(NamedTuple):
@@ -44,9 +42,10 @@ def read_material(sources: Sources, footage: Iterable[Sequence] = ()) -> Materia
     for folder in sources.pictures:
         if not any(_files([folder], PICTURES + VIDEOS)):
             raise ValueError(f"there are no pictures or videos in {folder}")
-    paths = _thinned([*_files(sources.pictures, PICTURES + VIDEOS), *sources.masked])
+    paths = thinned([*_files(sources.pictures, PICTURES + VIDEOS), *sources.masked], MOST_SOURCES)
     frames = (
-        islice(each.frames(), 0, FRAMES_A_VIDEO * APART, APART) for each in _thinned(list(footage))
+        islice(each.frames(), 0, FRAMES_A_VIDEO * APART, APART)
+        for each in thinned(list(footage), MOST_SOURCES)
     )
     found = [
         cv2.resize(picture, (PHOTO_SIDE, PHOTO_SIDE), interpolation=cv2.INTER_AREA)
@@ -65,10 +64,6 @@ def read_material(sources: Sources, footage: Iterable[Sequence] = ()) -> Materia
     # A plain square is a cut-out too, so there is always one.
     shapes.append(np.full((CUTOUT_SIDE, CUTOUT_SIDE, 4), 255, np.uint8))
     return Material(_stacked(found), _stacked(shapes))
-
-
-def _thinned(items: list[T]) -> list[T]:
-    return items[:: math.ceil(len(items) / MOST_SOURCES) or 1]
 
 
 def _stacked(pictures: list[Pixels]) -> Tensor:
