@@ -1,15 +1,17 @@
-"""Timers, publishers and warnings, as both nodes want them."""
+"""Timers, publishers, queues and warnings, as both nodes want them."""
 
 from __future__ import annotations
 
 import logging
 import time
 from collections.abc import Callable
+from typing import Any
 
 from rclpy.clock import Clock, ClockType
 from rclpy.node import Node
 from rclpy.publisher import Publisher, PublisherEventCallbacks
 from rclpy.qos import QoSProfile
+from rclpy.subscription import Subscription
 
 log = logging.getLogger(__name__)
 
@@ -25,6 +27,18 @@ def quiet_publisher(node: Node, kind: type, name: str, qos: QoSProfile | int) ->
     """Without event handlers, which the executor would poll before each frame."""
     events = PublisherEventCallbacks(use_default_callbacks=False)
     return node.create_publisher(kind, name, qos, event_callbacks=events)
+
+
+def waiting(subscription: Subscription) -> list[tuple[Any, dict[str, Any]]]:
+    """Take the queued messages, each with its info. The executor takes only one in a round."""
+    taken = []
+    for _ in range(subscription.qos_profile.depth):
+        with subscription.handle:
+            message = subscription.handle.take_message(subscription.msg_type, subscription.raw)
+        if message is None:
+            break
+        taken.append(message)
+    return taken
 
 
 class Complaint:

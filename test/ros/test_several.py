@@ -147,6 +147,8 @@ def test_frames_markers_and_a_velocity_over_the_ground(start, namespace):
 
     def drive(speed, began):
         ahead = rig.stamp + SECOND // 10
+        for joint in range(9):  # more than the executor reads between two images
+            tf.publish(transform("base", f"joint_{joint}", ahead, 0.1))
         tf.publish(transform("odom", "base", ahead, speed * (ahead - began) / SECOND))
         ranged()
         rig.get_parameters("backend")  # a round trip, or the images may overtake the transforms

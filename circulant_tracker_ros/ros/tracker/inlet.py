@@ -14,7 +14,7 @@ from rclpy.qos import DurabilityPolicy, QoSProfile, ReliabilityPolicy
 from rclpy.subscription import SubscriptionEventCallbacks
 
 from ..messages import type_name
-from ..wiring import Complaint, every
+from ..wiring import Complaint, every, waiting
 
 log = logging.getLogger(__name__)
 
@@ -80,14 +80,7 @@ class Inlet:
 
     def queued(self) -> list[tuple[Any, dict[str, Any]]]:
         """Take the messages that wait behind the one in the callback, each with its info."""
-        subscription, taken = self._subscription, []
-        for _ in range(self.form.depth if self.form.depth > 1 else 0):
-            with subscription.handle:
-                message = subscription.handle.take_message(subscription.msg_type, self._raw)
-            if message is None:
-                break
-            taken.append(message)
-        return taken
+        return waiting(self._subscription) if self.form.depth > 1 else []
 
     def close(self) -> None:
         if self._subscription is not None:

@@ -21,7 +21,7 @@ from ...guidance.frames import FrameTree, Transform
 from ...guidance.kinematics import Kinematics, sighting_covariance
 from ...media.cdr import SECOND
 from ..messages import nanoseconds
-from ..wiring import every, quiet_publisher
+from ..wiring import every, quiet_publisher, waiting
 from .locator import Place
 from .markers import markers_of
 from .results import Finding, pose_of
@@ -84,6 +84,9 @@ class PlaceOutputs:
         """In the fixed frame if TF reaches it, and else in the camera's."""
         if place.depth is None:
             return
+        for listener in self._listeners:  # a node that is never idle would fall behind TF
+            for message, _ in waiting(listener):
+                listener.callback(message)
         point = place.depth * np.array((*place.ray, 1.0))
         error = sighting_covariance(point, place.from_height)
         stamp, frame = nanoseconds(header.stamp) / SECOND, self._options()["fixed_frame"]
