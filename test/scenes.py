@@ -68,7 +68,7 @@ AS_SCRIPTED = Calibration({"odds": 1.0}, {"bias": 6.0})
 
 class Thing(NamedTuple):
     box: Box
-    sprite: np.ndarray = SPRITE
+    sprite: np.ndarray | None = SPRITE  # None: a peak on bare background
     odds: float = SURE
     peak: float = 1.0
 
@@ -121,7 +121,8 @@ class Stage:
         """The later things are in front."""
         self.backend.things, image = things, background(*STAGE_SIZE).copy()
         for thing in things:
-            paste(image, thing.sprite, thing.box)
+            if thing.sprite is not None:
+                paste(image, thing.sprite, thing.box)
         return image
 
     def show(self, *things):

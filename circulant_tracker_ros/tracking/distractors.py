@@ -7,6 +7,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 
 from ..box import Box
+from ..media.frame import Frame
 from .camera_motion import Shift
 from .identity import Identity, Likeness
 from .motion import Motion
@@ -17,6 +18,7 @@ GATE = 0.6  # sizes from where a distractor should be, within which a peak can b
 MINGLED = 3.0  # one that stayed hidden at the target counts as there so many times as long
 HIDDEN = 0.5  # IoU with the target
 NEAR = 1.4  # target sizes
+ALIKE = 1.5  # the distance between views within which two things are alike
 
 # Who is who goes by the ratio of the distances between views, and by the two motions.
 LOOKS = 6.0  # log odds for each factor e in that ratio
@@ -59,10 +61,16 @@ class Distractors:
             self.tracks.remove(stale)
 
     def follow(self, seen: Box) -> None:
-        """Move the distractor that this peak is of, if any."""
-        track = self._nearest(seen)
-        if track and track.motion.unseen:
+        """Move the distractor that this thing is, if any."""
+        if track := self._awaited(seen):
             track.motion.correct(seen)
+
+    def glimpse(self, frame: Frame, peak: Box) -> None:
+        """The same for a filter's peak, which has to look like it: background has peaks too."""
+        if track := self._awaited(peak):
+            view = self._identity.view(frame, peak)
+            if self._identity.distance(view, track.likeness.view) < ALIKE:
+                track.motion.correct(peak)
 
     def overlap(self, box: Box) -> float:
         """The largest IoU with a distractor that was seen a moment ago."""
@@ -92,9 +100,9 @@ class Distractors:
             distance = self._identity.distance(likeness.view, track.likeness.view)
             looks = LOOKS * math.log((distance + FLOOR) / (likeness.distance + FLOOR))
             # Looks say no more than the distractor is unlike the target: of a twin, nothing.
-            unlike = track.likeness.distance - min(likeness.distance, TWIN_NOISE)
+            unlike = max(track.likeness.distance - min(likeness.distance, TWIN_NOISE), 0)
             most_against = LOOKS * max(track.likeness.distance - FLOOR, 0)
-            looks = min(max(looks, -most_against), LOOKS * max(unlike, 0))
+            looks = min(max(looks, -most_against), LOOKS * unlike * (1 + unlike))
             motion = min(max(own - track.motion.plausibility(box), MOTION[0]), MOTION[1])
             if track.mingled:
                 motion = min(MINGLED_MOTION * motion, max(looks, 0))
@@ -108,6 +116,10 @@ class Distractors:
         track = max(self.tracks, key=lambda t: t.unvisited / (t.likeness.distance + FLOOR) ** 2)
         track.unvisited = 0.0
         return track.motion.box
+
+    def _awaited(self, box: Box) -> Distractor | None:
+        track = self._nearest(box)
+        return track if track and track.motion.unseen else None
 
     def _nearest(self, box: Box) -> Distractor | None:
         track = min(self.tracks, key=lambda t: t.motion.box.distance(box), default=None)

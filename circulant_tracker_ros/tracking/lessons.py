@@ -13,7 +13,7 @@ from ..box import Box
 from ..media.frame import Frame
 from .bounds import visible_share
 from .descriptors import View
-from .distractors import Distractors
+from .distractors import ALIKE, Distractors
 from .identity import Identity
 from .redetection import Redetector
 from .scoring import MIN_VISIBLE
@@ -23,7 +23,6 @@ from .testimony import Neighbour
 WELL_FRAMED = 3.0  # log odds of a fitting box, above which a view is never taken back
 SURVEYED = 4  # places
 MET, NEAR = 2, 3.0  # so many known others, within so many sizes, are followed as distractors
-ALIKE = 1.5  # the distance between views within which a thing is a look-alike, and worth following
 
 # Shifts in widths and heights. Whatever comes to cover the target passes through one of the first.
 RING = (-1, 0), (1, 0), (0, -1), (-1, 0.15), (1, 0.15), (0, 1), (-1.8, 0), (1.8, 0)

@@ -15,6 +15,7 @@ ACCELERATION = 0.7**2  # gained by the velocity each second
 FIRST_VELOCITY = 1.5**2
 VARIANCE = 0.25**2, 0.8**2  # the least and the most that count: a place is never forgotten
 COAST_TIME = 4.0  # s, in which the velocity of an unseen thing fades
+RETURN_TIME = 1.0  # s
 SIZE_TIME = 0.6  # s: slow, so that a box which an occluder narrows leaves the size whole
 
 
@@ -23,6 +24,7 @@ class Motion:
 
     def __init__(self, box: Box) -> None:
         self.box = box
+        self._left = box  # where in the scene it was last seen
         self.unseen = 0.0  # s
         self._lag = 0.0  # the logarithm by which the size has lately trailed the sightings'
         self._velocity = 0.0, 0.0  # px/s
@@ -39,15 +41,22 @@ class Motion:
         return self.box.scaled(math.exp(max(self._lag, 0.0)))
 
     def plausibility(self, box: Box) -> float:
-        """The logarithm of the box's density, by a Student's t, whose tails allow for surprises."""
+        """The logarithm of the box's density, by a Student's t, whose tails allow for surprises.
+
+        A thing that is out of sight may have gone on, and may as well have stopped or come back.
+        """
         variance = min(max(self._covariance[0], VARIANCE[0]), VARIANCE[1])
-        return -math.log(variance) - 3 * math.log1p(self.box.distance(box) ** 2 / (4 * variance))
+        distance = self.box.distance(box)
+        if self.unseen > RETURN_TIME:
+            distance = min(distance, self._left.distance(box))
+        return -math.log(variance) - 3 * math.log1p(distance**2 / (4 * variance))
 
     def predict(self, seconds: float, camera: Shift) -> None:
         kept = math.exp(-seconds / COAST_TIME)
         span = COAST_TIME * (1 - kept)
         (vx, vy), (pp, pv, vv) = self._velocity, self._covariance
         self.box = self.box.moved(camera[0] + span * vx, camera[1] + span * vy)
+        self._left = self._left.moved(*camera)
         self._velocity = kept * vx, kept * vy
         self._covariance = (
             pp + span * (2 * pv + span * vv) + WANDER * seconds,
@@ -73,9 +82,9 @@ class Motion:
         )
         self._velocity = vx + velocity_gain * dx, vy + velocity_gain * dy
         self._covariance = (1 - gain) * pp, (1 - gain) * pv, vv - velocity_gain * pv
-        self.unseen = 0.0
+        self._left, self.unseen = self.box, 0.0
 
     def stretch(self, x: float, y: float) -> None:
         """Carry on in an image that is resized by these factors."""
-        self.box = self.box.stretched(x, y)
+        self.box, self._left = self.box.stretched(x, y), self._left.stretched(x, y)
         self._velocity = x * self._velocity[0], y * self._velocity[1]

@@ -17,10 +17,10 @@ from .calibration import Calibration
 from .camera_motion import Shift, Vantage
 from .course import Course
 from .descriptors import descriptors
-from .distractors import Distractor, Distractors
+from .distractors import ALIKE, Distractor, Distractors
 from .framing import Framing
 from .identity import Identity, Likeness
-from .lessons import ALIKE, Lessons
+from .lessons import Lessons
 from .motion import Motion
 from .redetection import Redetector
 from .scoring import Score, Scorer, Situation
@@ -194,7 +194,7 @@ class Track:
         known = [*news.peers, *(known if belief.tracking else ())]
         self._lessons.meet(frame, box, known, belief.sure)
         for other in () if merged else others:
-            self.distractors.follow(other.box)
+            self.distractors.glimpse(frame, other.box)
 
     def stretch(self, x: float, y: float) -> None:
         """The camera's resolution has changed. So may its view, which makes it a break."""

@@ -4,10 +4,22 @@ import math
 
 import numpy as np
 import pytest
-from scenes import AS_SCRIPTED, STRANGER, TARGET, ScriptedBackend, Stage, Thing, on, states
+from scenes import (
+    AS_SCRIPTED,
+    NOTHING,
+    SPRITE,
+    STRANGER,
+    TARGET,
+    ScriptedBackend,
+    Stage,
+    Thing,
+    on,
+    states,
+)
 
 from circulant_tracker_ros import Box
 from circulant_tracker_ros.media.frame import as_frame
+from circulant_tracker_ros.media.synthetic import texture
 
 HERE = Thing(TARGET)
 FAR = Thing(Box(400, 160, 40, 48))
@@ -139,6 +151,23 @@ def test_twins_that_cross_at_a_steady_speed_keep_their_identities(hz, offset, sp
         assert estimate.state == "lost" or on(estimate, target.box) or twin.box.iou(target.box)
     hidden_seconds = 0 if offset else 40 / speed
     assert on(estimate, target.box) or (hidden_seconds > 1 and estimate.state == "lost")
+
+
+def test_a_twin_that_has_left_does_not_wander_onto_the_target_along_peaks_on_background():
+    twin = TARGET.moved(55, 0)
+    stage = settled(HERE, Thing(twin))
+    stage.hold(0.5, Thing(twin))
+    stage.play(6, lambda t: [Thing(twin.moved(-min(14 * t, 55), 0), None, NOTHING, 0.4)])
+    assert on(stage.hold(1.5, HERE)[-1], TARGET)
+
+
+@pytest.mark.parametrize(("unlike", "state"), [(0, "lost"), (0.3, "tracking"), (0.6, "tracking")])
+def test_a_clear_match_returns_in_the_place_of_anything_but_a_twin(unlike, state):
+    sprite = (1 - unlike) * SPRITE + unlike * texture(64, 64, seed=3, grain=7)
+    other = Thing(TARGET.moved(55, 0), sprite.astype(np.uint8))
+    stage = settled(HERE, other)
+    stage.play(3, lambda t: [Thing(TARGET.moved(-60 * t, 0)), other])
+    assert stage.hold(1.5, Thing(other.box))[-1].state == state
 
 
 class Swelling(ScriptedBackend):

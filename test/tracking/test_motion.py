@@ -82,3 +82,14 @@ def test_readers_of_one_camera_each_get_the_shift_since_they_last_asked():
     for dx in (10, 20, 30):
         assert often.shift(frame := view(dx, 0)) == pytest.approx((10, 0), abs=2)
     assert seldom.shift(frame) == pytest.approx((50, 0), abs=4)
+
+
+@pytest.mark.parametrize(("unseen", "expected_back"), [(0.5, False), (2.0, True)])
+def test_a_thing_that_is_long_unseen_is_also_expected_where_it_left(unseen, expected_back):
+    motion = Motion(TARGET)
+    for step in range(1, 31):
+        motion.predict(1 / 30, (0, 0))
+        motion.correct(TARGET.moved(3 * step, 0))
+    left = motion.box.moved(-70, 20)  # the camera pans meanwhile
+    motion.predict(unseen, (-70, 20))
+    assert (motion.plausibility(left) == motion.plausibility(motion.box)) == expected_back
