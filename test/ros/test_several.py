@@ -1,5 +1,7 @@
 """Several targets through the node: services, a detector, TF, odometry and markers."""
 
+import signal
+
 import numpy as np
 import pytest
 
@@ -147,8 +149,6 @@ def test_frames_markers_and_a_velocity_over_the_ground(start, namespace):
 
     def drive(speed, began):
         ahead = rig.stamp + SECOND // 10
-        for joint in range(9):  # more than the executor reads between two images
-            tf.publish(transform("base", f"joint_{joint}", ahead, 0.1))
         tf.publish(transform("odom", "base", ahead, speed * (ahead - began) / SECOND))
         ranged()
         rig.get_parameters("backend")  # a round trip, or the images may overtake the transforms
@@ -164,3 +164,15 @@ def test_frames_markers_and_a_velocity_over_the_ground(start, namespace):
     assert xyz(ground.pose.pose.position) == pytest.approx((3.2, 1, 0.06), abs=0.05)
     assert xyz(ground.twist.twist.linear) == pytest.approx((0.8, 0, 0), abs=0.1)
     assert 0 < ground.twist.covariance[0] < 0.5**2
+
+    # Transforms that piled up while the node was busy are all read before the image.
+    rig.process.send_signal(signal.SIGSTOP)
+    for _ in range(40):
+        rig.stamp += SECOND // 200
+        tf.publish(transform("odom", "base", rig.stamp, 0.8 * (rig.stamp - began) / SECOND))
+    ahead = rig.stamp + SECOND // 30
+    tf.publish(transform("odom", "base", ahead, 0.8 * (ahead - began) / SECOND))
+    ranged()
+    rig.send(picture())
+    rig.process.send_signal(signal.SIGCONT)
+    assert last(rig, "target_odometry").twist.twist.linear.x == pytest.approx(0.8, abs=0.1)
