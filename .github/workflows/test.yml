@@ -16,7 +16,7 @@ jobs:
       - uses: actions/checkout@v4
       - uses: actions/setup-python@v5
         with:
-          python-version: "3.11"
+          python-version-file: .python-version
       # With every extra, since mypy checks the calls into torch.
       - run: pip install --editable ".[bench,train,test]"
       - run: python -m ruff check

@@ -28,12 +28,13 @@ def test_a_killed_replay_leaves_no_node_and_nothing_under_the_final_names(ros, t
     with subprocess.Popen([*command, "--out", out / "a", "--video", out / "a.mp4"]) as process:
         while process.poll() is None and not list(out.glob("*/a.mp4")):
             time.sleep(0.05)
-        [node] = Path(f"/proc/{process.pid}/task/{process.pid}/children").read_text().split()
+        children = Path(f"/proc/{process.pid}/task/{process.pid}/children").read_text().split()
         process.send_signal(how)
+    assert children
     assert not list(out.glob("a*"))
     if how == signal.SIGTERM:
         assert (process.returncode, list(out.iterdir())) == (130, [])
     deadline = time.monotonic() + 30
-    while is_running(node):
+    while any(map(is_running, children)):
         assert time.monotonic() < deadline
         time.sleep(0.05)
