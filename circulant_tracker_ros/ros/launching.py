@@ -33,7 +33,15 @@ from .specs import NODE_SPECS, allowed, describe, tracker_node_specs
 
 PACKAGE = "circulant_tracker_ros"
 # The backends' settings that are arguments. The rest are tuning, for `params_file`.
-_SETTINGS = "recover", "device", "weights", "refiner", "embedder", "confidence_calibration"
+_SETTINGS = (
+    "recover",
+    "device",
+    "weights",
+    "refiner",
+    "spotter",
+    "embedder",
+    "confidence_calibration",
+)
 # Parents use these names for other things, with values that would pass for ours: Nav2's
 # `autostart` is for its lifecycle manager. So their arguments begin with the node's name.
 _PREFIXED = "autostart", "target_frame"

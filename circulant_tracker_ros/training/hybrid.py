@@ -8,12 +8,12 @@ from pathlib import Path
 
 from ..backends.calibrations import store_calibration
 from ..evaluation.sequences import Sequence
-from ..networks.embedder import SHIPPED as SHIPPED_EMBEDDER
 from .calibration import adapted_calibration
 from .embedder.fit import train_embedder
 from .folder import claim, replacing
 from .plan import Plan
 from .refiner.fit import train_refiner
+from .spotter.fit import train_spotter
 from .synthesis.material import Sources, read_material
 
 
@@ -26,12 +26,12 @@ def train_hybrid(
     material = read_material(sources, sequences if plan.footage_share else ())
     claim(folder, {"plan": dataclasses.asdict(plan), **recipe})
     plain, refiner = folder / "uncalibrated.onnx", folder / "refiner.onnx"
-    embedder = folder / "embedder.onnx" if plan.afresh else SHIPPED_EMBEDDER
-    for path, train in (plain, partial(train_refiner, sequences)), (embedder, train_embedder):
-        if not path.exists():
+    anew = {"spotter": train_spotter, "embedder": train_embedder} if plan.afresh else {}
+    settings = {name: str(folder / f"{name}.onnx") for name in anew}
+    for name, train in (anew | {plain.stem: partial(train_refiner, sequences)}).items():
+        if not (path := folder / f"{name}.onnx").exists():
             with replacing(path) as draft:
                 train(material, plan, path.with_suffix(".pt")).export(draft)
-    settings = {"embedder": str(embedder)} if plan.afresh else {}
     if not refiner.exists():
         trained = settings | {"refiner": str(plain)}
         calibration = adapted_calibration("hybrid", trained, sequences, jobs)

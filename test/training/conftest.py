@@ -27,3 +27,32 @@ def photos(tmp_path_factory):
     cv2.imwrite(str(root / "disc.jpg"), np.maximum(texture(240, 200) // 4, 255 * mask[..., None]))
     cv2.imwrite(str(root / "disc.png"), mask)
     return root
+
+
+@pytest.fixture(scope="session")
+def backbone(tmp_path_factory):
+    """Random tensors under the names of timm's MobileNetV3, in four stages of one narrow block."""
+    torch = pytest.importorskip("torch", reason="training needs torch")
+    from safetensors.torch import save_file
+
+    random, tensors = torch.Generator().manual_seed(0), {}
+
+    def add(layer, norm, *shape):
+        tensors[f"{layer}.weight"] = (
+            torch.randn(shape, generator=random) / np.prod(shape[1:]) ** 0.5
+        )
+        parts = ("weight", "bias", "running_mean", "running_var") if norm else ("bias",)
+        for part in parts:
+            tensors[f"{norm or layer}.{part}"] = 0.5 + torch.rand(shape[0], generator=random)
+
+    add("conv_stem", "bn1", 8, 3, 3, 3)
+    add("blocks.0.0.conv_dw", "blocks.0.0.bn1", 8, 1, 3, 3)
+    add("blocks.0.0.conv_pw", "blocks.0.0.bn2", 8, 8, 1, 1)
+    for block in ("blocks.1.0", "blocks.2.0", "blocks.3.0"):
+        add(f"{block}.conv_pw", f"{block}.bn1", 16, 8, 1, 1)
+        add(f"{block}.conv_dw", f"{block}.bn2", 16, 1, 5, 5)
+        add(f"{block}.se.conv_reduce", None, 4, 16, 1, 1)
+        add(f"{block}.se.conv_expand", None, 16, 4, 1, 1)
+        add(f"{block}.conv_pwl", f"{block}.bn3", 8, 16, 1, 1)
+    save_file(tensors, path := tmp_path_factory.mktemp("backbone") / "small.safetensors")
+    return path

@@ -99,7 +99,7 @@ def test_pictures_and_a_stem_train_with_footage_only_to_validate(clips, photos, 
     filters[0] = 0
     save_file({"a": torch.ones(3), "b": filters}, stem := tmp_path / "stem.safetensors")
     options = f"--validate * --pictures {photos} --things 16 --stem {stem} --steps 2 --rate 0.001"
-    result = train(clips, tmp_path / "run", options)
+    result = train(clips, tmp_path / "run", f"{options} --workers 1")
     assert result.exit_code == 0, result.output
     record = load_weights(tmp_path / "run/weights.npz").training
     assert (record["training"], record["material"]) == ([], [photos.name])

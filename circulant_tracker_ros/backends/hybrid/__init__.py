@@ -1,4 +1,4 @@
-"""The default backend: a correlation filter finds the target, and a small network outlines it."""
+"""The default backend: a correlation filter and a network find the target; another outlines it."""
 
 from .backend import Hybrid
 from .settings import HybridSettings

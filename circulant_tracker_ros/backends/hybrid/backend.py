@@ -1,4 +1,4 @@
-"""The filter, the colour model and the refiner, working together."""
+"""The filter, the colour model, the spotter and the refiner, working together."""
 
 from __future__ import annotations
 
@@ -18,6 +18,8 @@ from ..interface import Candidate
 from .locator import Locator, Window
 from .refiner import SHIPPED, Opinion, Refiner
 from .settings import HybridSettings
+from .spotter import SHIPPED as SHIPPED_SPOTTER
+from .spotter import Spotter
 from .view import CONTEXT, MIDDLE, SIZE, RefinerView
 
 FIRST_COLOURS = 0.3  # the share of the colour model that stays as it was in the first frame
@@ -49,13 +51,14 @@ class Hybrid:
         self._settings, self.embedder = settings, Embedder(settings.embedder)
         weights = user_path(settings.refiner or SHIPPED)
         self._refiner = Refiner(weights)
+        self._spotter = Spotter(user_path(settings.spotter or SHIPPED_SPOTTER))
         self.calibration = onnx_calibration(weights) or onnx_calibration(SHIPPED)
 
     def another(self) -> Hybrid:
         return copy.copy(self)
 
     def start(self, frame: Frame, box: Box) -> None:
-        self._locator = Locator(frame, box, self._settings)
+        self._locator = Locator(frame, box, self._settings, self._spotter)
         view = RefinerView(frame.crop(box.scaled(CONTEXT), (SIZE, SIZE)))
         self._first_colours = histograms(view.bins, MIDDLE)
         self._colours = self._first_colours.copy()

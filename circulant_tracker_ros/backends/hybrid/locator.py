@@ -1,4 +1,4 @@
-"""Finding the target's centre in a wide window, by its gradients and its colours."""
+"""Finding the target's centre in a wide window, by its gradients, its colours and the spotter."""
 
 from __future__ import annotations
 
@@ -21,6 +21,7 @@ from ...correlation.windows import window
 from ...media.frame import Frame
 from ..interface import Candidate
 from .settings import HybridSettings
+from .spotter import Lookout, Spotted, Spotter
 
 CELLS = 32
 MAX_ASPECT = 3.0  # the window stretches with a target longer than this, to keep it inside
@@ -37,21 +38,25 @@ class Window(NamedTuple):
 
     region: Box
     spectrum: Spectrum
+    spotted: Spotted | None  # None if the spotter rested
 
 
 class Locator:
-    def __init__(self, frame: Frame, box: Box, settings: HybridSettings) -> None:
+    def __init__(self, frame: Frame, box: Box, settings: HybridSettings, spotter: Spotter) -> None:
         self._settings, area = settings, settings.filter_area
         self._label = rfft2(gaussian_label(_SHAPE, LABEL_SIGMA * CELLS / area)).real
         region = _region(box, area)
-        spectrum = rfft2(cell_features(_pixels(frame, region)) * _TAPER)
+        bgr, pixels = _pixels(frame, region)
+        self._lookout = Lookout(spotter, bgr, box, region)
+        spectrum = rfft2(cell_features(pixels) * _TAPER)
         self._filter = train_confined(spectrum, self._label, _support(box, region), 0 * spectrum, 0)
         self._conjugate = self._filter.conj()
 
     def search(self, frame: Frame, guess: Box, chance: Floats) -> Iterator[Candidate]:
         """The likeliest boxes, each with the filter's response and the window to learn from."""
-        region = _region(guess, self._settings.filter_area)
-        pixels = _pixels(frame, region)
+        settings = self._settings
+        region = _region(guess, settings.filter_area)
+        bgr, pixels = _pixels(frame, region)
         features = cell_features(pixels)
         features *= _TAPER
         spectrum = rfft2(features)
@@ -60,12 +65,16 @@ class Locator:
         size = [2 * max(round(CELLS * guess[i] / region[i]), 1) - 1 for i in (2, 3)]
         half = cv2.resize(pixels, (2 * CELLS, 2 * CELLS), interpolation=cv2.INTER_NEAREST)
         colour = cv2.blur(chance.take(colour_bins(half)), size).take(_UNCENTRED)
-        both = response + colour * (
-            self._settings.colour_weight * max(float(response.max()), FAINT)
-        )
+        top = float(response.max())
+        both = response + colour * (settings.colour_weight * max(top, FAINT))
+        spotted = None
+        if top < settings.spotter_peak or self._lookout.stale:
+            spotted = self._lookout.look(bgr)
+            both += settings.spotter_weight * spotted.support.take(_SHIFTS)
+        seen = Window(region, spectrum, spotted)
         for dx, dy, _ in cyclic_peaks(both * _PRIOR):
             box = guess.moved(dx * region.width / CELLS, dy * region.height / CELLS)
-            yield Candidate(box, response.item(round(dy), round(dx)), Window(region, spectrum))
+            yield Candidate(box, response.item(round(dy), round(dx)), seen)
 
     def learn(self, seen: Window, box: Box) -> None:
         """Learn from the window that found the box: shifting its spectrum saves a second crop."""
@@ -75,6 +84,7 @@ class Locator:
         support, inertia = _support(box, region), self._settings.filter_inertia
         self._filter = train_confined(centred, self._label, support, self._filter, inertia)
         self._conjugate = self._filter.conj()
+        self._lookout.learn(seen.spotted, box, region)
 
 
 def _region(box: Box, area: float) -> Box:
@@ -84,8 +94,10 @@ def _region(box: Box, area: float) -> Box:
     return Box.around(*box.center, side * stretch, side / stretch)
 
 
-def _pixels(frame: Frame, region: Box) -> Pixels:
-    return cv2.cvtColor(frame.crop(region, (CELLS * CELL_PX,) * 2), cv2.COLOR_BGR2YCrCb)
+def _pixels(frame: Frame, region: Box) -> tuple[Pixels, Pixels]:
+    """As BGR, and as YCrCb."""
+    bgr = frame.crop(region, (CELLS * CELL_PX,) * 2)
+    return bgr, cv2.cvtColor(bgr, cv2.COLOR_BGR2YCrCb)
 
 
 def _support(box: Box, region: Box) -> Floats:
@@ -97,5 +109,7 @@ def _support(box: Box, region: Box) -> Floats:
 
 
 _FROM_MIDDLE = np.abs(np.arange(CELLS, dtype=np.float32) - (CELLS - 1) / 2)
-# Picks one value for each cell from a map of twice the resolution, with no shift at index 0, 0.
+# These pick a value for each shift, with no shift at index 0, 0: from a map of the window's cells,
+# and from one of twice the resolution.
+_SHIFTS = np.fft.fftshift(np.arange(CELLS**2).reshape(_SHAPE))
 _UNCENTRED = np.fft.fftshift(np.arange(4 * CELLS**2).reshape(2 * CELLS, -1)[::2, ::2])

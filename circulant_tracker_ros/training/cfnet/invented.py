@@ -26,12 +26,15 @@ NEIGHBOURS = 3  # at most
 
 
 class Invented:
-    """It keeps only arrays, so that worker processes can share it."""
+    """It keeps only arrays, so that it can be sent to worker processes."""
 
     def __init__(self, material: Material, things: int, warps: Warps) -> None:
         world = InventedWorld(material, things, SHARES, SPRITE)
         self._warps, self._people = warps, SHARES.people * world.count
-        self._sprites, self._boxes = _arrays(world.sprites.pixels), world.sprites.boxes.numpy()
+        self._sprites, self._boxes = (
+            _arrays(world.sprites.pixels),
+            world.sprites.boxes.cpu().numpy(),
+        )
         self._photos, self._places = _arrays(material.photos), _arrays(world.scenery)
 
     def views(self, shifts: Array, random: Generator) -> list[Pixels]:
@@ -95,4 +98,4 @@ class Invented:
 
 def _arrays(pictures: Tensor) -> Pixels:
     """With the channels last."""
-    return torch.movedim(pictures, -3, -1).contiguous().numpy()
+    return torch.movedim(pictures, -3, -1).contiguous().cpu().numpy()

@@ -62,7 +62,8 @@ def train(
     counts = dict(Counter(photo.parent.name for photo in sources.masked))
     folders = [each.name for each in (*sources.pictures, *sources.cutouts)]
     run = Run(folder, Recipe(architecture, schedule, next(names), next(names), counts, folders))
-    material = read_material(sources._replace(masked=())) if sources.pictures else None
+    with process.device:
+        material = read_material(sources._replace(masked=())) if sources.pictures else None
     torch.manual_seed(schedule.seed)
     network = Network(architecture, download=True)
     if schedule.stem:
@@ -74,7 +75,8 @@ def train(
     tracks = _cut(training, run.crops / "training", architecture, process) if training else []
     held_out = _cut(validation, run.crops / "validation", architecture, process)
     torch.manual_seed(schedule.seed)
-    invented = material and Invented(material, schedule.things, Warps(architecture))
+    with process.device:
+        invented = material and Invented(material, schedule.things, Warps(architecture))
     views = Views(architecture, tracks, sources.masked, invented)
     batches = _Batches(views, schedule.batch, (schedule.seed, process.rank))
     checks = _Batches(Views(architecture, held_out, augment=False), 4, ())

@@ -6,27 +6,14 @@ import torch
 from torch import Tensor, nn
 
 from ...backends.cfnet.network import Network
-from ...extras import needs
-from ...settings import user_path
+from ..pretrained import pretrained_tensors
 
 DEAD = 0.01  # of the longest filter: weight decay has left nothing of it
 
 
 def load_stem(network: Network, name: str) -> None:
-    """From a .safetensors file, or from the model of this name on Hugging Face."""
-    with needs("--stem", "train"):
-        from huggingface_hub import hf_hub_download
-        from safetensors import SafetensorError
-        from safetensors.torch import load_file
-
     own = next(each for each in network.modules() if isinstance(each, nn.Conv2d)).weight.data
-    is_file = name.lower().endswith(".safetensors")
-    try:
-        tensors = load_file(
-            user_path(name) if is_file else hf_hub_download(name, "model.safetensors")
-        )
-    except (OSError, SafetensorError) as error:
-        raise ValueError(f"cannot read the stem {name}: {error}") from None
+    tensors = pretrained_tensors(name, "stem")
     filters = next((each.float() for each in tensors.values() if each.shape == own.shape), None)
     if filters is None:
         count, _, side, _ = own.shape

@@ -39,7 +39,7 @@ class InventedWorld:
     def __init__(
         self, material: Material, things: int, shares: Shares, size: tuple[int, int]
     ) -> None:
-        photos = Atlas(material.photos)
+        self.photos = photos = Atlas(material.photos)
         makers: list[Callable[[int], Sprites]] = [
             lambda count: render(people(count, VIEWS, photos), photos, size),
             lambda count: render(vehicles(count, VIEWS, photos), photos, size),
