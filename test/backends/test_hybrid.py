@@ -1,9 +1,10 @@
 import cv2
 import numpy as np
 import pytest
-from scenes import TARGET, follow, scene, walk
+from scenes import SPRITE, TARGET, follow, scene, walk
 
 from circulant_tracker_ros import Box, create_tracker
+from circulant_tracker_ros.backends.hybrid.refiner import SHIPPED as REFINER
 
 
 def last_of(path, convert=lambda image: image):
@@ -39,3 +40,25 @@ def test_footage_without_colour_is_tracked(convert):
     last = last_of(path, convert)
     assert last.state == "tracking"
     assert last.box.iou(path[-1]) > 0.75
+
+
+def tumbled(**settings):
+    """How well the box holds a target that leaps and turns over, with no search to fall back on."""
+    tracker, box = create_tracker(recover=False, **settings), Box(60, 90, 44, 44)
+    tracker.start(scene(box), box)
+    overlaps = []
+    for turn in range(1, 6):
+        box = box.moved(36, 22 * (-1) ** turn)
+        sprite = np.ascontiguousarray(np.rot90(SPRITE, turn))
+        overlaps.append(tracker.update(scene(box, sprite=sprite)).box.iou(box))
+    return min(overlaps)
+
+
+def test_the_spotter_holds_a_target_that_leaps_and_turns_over():
+    assert tumbled() > 0.5
+    assert tumbled(spotter_weight=0) == 0
+
+
+def test_a_network_of_another_kind_is_refused_as_a_spotter():
+    with pytest.raises(ValueError, match=r"the spotter .*refiner\.onnx does not compute"):
+        create_tracker(spotter=str(REFINER))
