@@ -11,6 +11,7 @@ from ..evaluation.sequences import Sequence
 from .calibration import adapted_calibration
 from .embedder.fit import train_embedder
 from .folder import claim, replacing
+from .mobilenet import MobileNet
 from .plan import Plan
 from .refiner.fit import train_refiner
 from .spotter.fit import train_spotter
@@ -24,6 +25,8 @@ def train_hybrid(
     recipe = {name: list(map(str, paths)) for name, paths in sources._asdict().items()}
     recipe["footage"] = [sequence.name for sequence in sequences]
     material = read_material(sources, sequences if plan.footage_share else ())
+    if plan.afresh and not (folder / "spotter.onnx").exists():
+        MobileNet(plan.backbone)  # a wrong one is refused before the folder records it
     claim(folder, {"plan": dataclasses.asdict(plan), **recipe})
     plain, refiner = folder / "uncalibrated.onnx", folder / "refiner.onnx"
     anew = {"spotter": train_spotter, "embedder": train_embedder} if plan.afresh else {}

@@ -27,6 +27,9 @@ class MobileNet(nn.Module):
     def __init__(self, name: str) -> None:
         super().__init__()
         tensors = pretrained_tensors(name, "backbone")
+        refusal = ValueError(f"the backbone {name} is not timm's MobileNetV3-small")
+        if any(each.startswith("blocks.6.") for each in tensors):  # its larger kin have 7 stages
+            raise refusal
         try:
             stem = _folded(tensors, "conv_stem", "bn1", 2)
             stages = [
@@ -34,7 +37,7 @@ class MobileNet(nn.Module):
             ]
             self.channels = stages[len(_FINE) - 1][-1].channels, stages[-1][-1].channels
         except (KeyError, IndexError):
-            raise ValueError(f"the backbone {name} is not timm's MobileNetV3-small") from None
+            raise refusal from None
         stem.weight.data = stem.weight.data.flip(1)  # it was trained on RGB
         layers = [nn.Sequential(*stage) for stage in stages]
         self.fine = nn.Sequential(stem, nn.Hardswish(), *layers[: len(_FINE)])

@@ -59,6 +59,13 @@ def test_another_kind_of_backbone_is_refused_by_name(tmp_path):
         MobileNet(str(path))
 
 
+def test_a_larger_backbone_with_the_same_names_is_refused(backbone, tmp_path):
+    tensors = load_file(backbone) | {"blocks.6.0.conv.weight": torch.ones(1)}
+    save_file(tensors, path := tmp_path / "large.safetensors")
+    with pytest.raises(ValueError, match="is not timm's MobileNetV3-small"):
+        MobileNet(str(path))
+
+
 def test_pretrained_weights_move_slowly():
     layers = torch.nn.ModuleList(torch.nn.Linear(1, 1, bias=False) for _ in range(2))
     for layer in layers:

@@ -83,3 +83,9 @@ def test_missing_pictures_are_named_and_leave_the_folder_free(clips, tmp_path):
     assert f"no pictures or videos in {empty}" in train(clips, out, "--pictures", empty).output
     assert "have to come from --pictures" in train(clips, out, "--footage-share", 0).output
     assert not out.exists()
+
+
+def test_a_wrong_backbone_is_named_and_leaves_the_folder_free(clips, tmp_path):
+    result = train(clips, tmp_path, "--afresh", "--backbone", "none.safetensors")
+    assert "cannot read the backbone none.safetensors" in result.output
+    assert not any(tmp_path.iterdir())
