@@ -1,6 +1,6 @@
 # Parameters of the node `tracker`. Copy this file, and pass it as params_file:=my_tracker.yaml.
 # Whatever is left out keeps its default, and a setting's default follows the backend.
-# `ros2 launch circulant_tracker_ros tracker.launch.py --show-args` lists every setting.
+# `ros2 param list /tracker` names every setting, and docs/python.md explains the backends'.
 
 /**:  # any node in any namespace; write /front/tracker to name one
   ros__parameters:
