@@ -67,7 +67,8 @@ class Hybrid:
         self._lessons = 0  # since the filter last learnt
 
     def locate(self, frame: Frame, guesses: Sequence[Box]) -> list[Iterator[Candidate]]:
-        return [self._locator.search(frame, guess, self._chance) for guess in guesses]
+        due = self._lessons > 0
+        return [self._locator.search(frame, guess, self._chance, due) for guess in guesses]
 
     def refine(self, frame: Frame, candidate: Candidate, last: Candidate | None) -> Candidate:
         found = candidate.box

@@ -52,8 +52,11 @@ class Locator:
         self._filter = train_confined(spectrum, self._label, _support(box, region), 0 * spectrum, 0)
         self._conjugate = self._filter.conj()
 
-    def search(self, frame: Frame, guess: Box, chance: Floats) -> Iterator[Candidate]:
-        """The likeliest boxes, each with the filter's response and the window to learn from."""
+    def search(self, frame: Frame, guess: Box, chance: Floats, due: bool) -> Iterator[Candidate]:
+        """The likeliest boxes, each with the filter's response and the window to learn from.
+
+        `due` says whether this frame can be a lesson.
+        """
         settings = self._settings
         region = _region(guess, settings.filter_area)
         bgr, pixels = _pixels(frame, region)
@@ -68,7 +71,7 @@ class Locator:
         top = float(response.max())
         both = response + colour * (settings.colour_weight * max(top, FAINT))
         spotted = None
-        if top < settings.spotter_peak or self._lookout.stale:
+        if top < settings.spotter_peak or (due and self._lookout.stale):
             spotted = self._lookout.look(bgr)
             both += settings.spotter_weight * spotted.support.take(_SHIFTS)
         seen = Window(region, spectrum, spotted)

@@ -12,7 +12,7 @@ from ...settings import Settings, setting
 @dataclass(frozen=True)
 class HybridSettings(Settings):
     refiner: str = setting("", "ONNX file from train-hybrid; empty for the shipped network")
-    spotter: str = setting("", "ONNX file from train-hybrid; empty for the shipped network")
+    spotter: str = setting("", "ONNX file from train-hybrid --afresh; empty for the shipped one")
     embedder: str = embedder_setting()
     filter_area: float = setting(4.3, "Side of the filter's window, in target sides", 3, 8)
     filter_inertia: float = setting(9.0, "How hard the filter holds on to its last form", 0, 1000)
