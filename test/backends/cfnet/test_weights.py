@@ -41,9 +41,19 @@ def test_the_shipped_weights_are_small_trained_conv2():
     assert not set(weights.training["training"]) & set(weights.training["validation"])
 
 
-def test_no_image_overflows_the_shipped_weights_in_float16():
+@pytest.mark.parametrize("name", ["open", "Open"])
+def test_the_open_weights_were_trained_on_no_footage_and_are_calibrated(name):
+    weights = load_weights(name)
+    assert weights.training["step"] > 0
+    assert not weights.training["training"]
+    assert not weights.training["photographs"]
+    assert weights.calibration.keys() == {"presence", "fit"}
+
+
+@pytest.mark.parametrize("name", ["", "open"])
+def test_no_image_overflows_the_shipped_weights_in_float16(name):
     bound = 128.0
-    for layer in load_weights().network.embedding.layers:
+    for layer in load_weights(name).network.embedding.layers:
         convolved = layer.conv.weight.abs().sum((1, 2, 3)) * bound
         norm = layer.norm
         spread = (convolved + norm.running_mean.abs()) / (norm.running_var + norm.eps).sqrt()
