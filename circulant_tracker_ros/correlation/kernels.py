@@ -9,6 +9,7 @@ from __future__ import annotations
 from dataclasses import dataclass
 
 import cv2
+import numpy as np
 
 from ..arrays import Floats, Spectrum
 from .fourier import Shape, energy, irfft2
@@ -35,7 +36,7 @@ class Kernel:
         # exp(-|x - z|^2 / sigma^2), where |x - z|^2 = |x|^2 + |z|^2 - 2 x.z
         dots -= dots.item(0) if x is z else (energy(x, self.shape) + energy(z, self.shape)) / 2
         dots *= 2 / (self.sigma**2 * count)
-        return cv2.exp(dots)
+        return np.asarray(cv2.exp(dots))
 
     def train(self, x: Spectrum, label: Floats, regularization: float) -> Floats:
         """The dual weights, F(alpha) = F(y) / (F(k) + lambda), from F(y). Both are packed."""

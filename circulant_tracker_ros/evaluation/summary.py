@@ -106,7 +106,7 @@ def _compared(results: dict[str, list[Result]]) -> dict[str, Summary]:
 def _columns(results: list[Result]) -> dict[str, tuple[Array, Array]]:
     """For each score: its value on each sequence, and that sequence's weight in the mean."""
     scores = np.transpose([result.scores for result in results])
-    columns = {
+    columns: dict[str, tuple[Array, Array]] = {
         key: (values, np.ones(len(results)))
         for key, values in zip(metrics.Scores._fields, scores, strict=True)
     }

@@ -34,7 +34,7 @@ def solid(seed: int) -> Pixels:
     """A pillar, a screen or a box."""
     shading = 0.55 + 0.45 * np.sin(np.linspace(0.2, 2.6, 48))[:, np.newaxis]
     grey = cv2.cvtColor(texture(48, 260, seed, 6), cv2.COLOR_BGR2GRAY) * 0.4 + 130
-    stone = grey[..., np.newaxis] * shading * (0.92, 0.97, 1.0)
+    stone: Array = grey[..., np.newaxis] * shading * (0.92, 0.97, 1.0)
     return cv2.cvtColor(stone.astype(np.uint8), cv2.COLOR_BGR2BGRA)
 
 

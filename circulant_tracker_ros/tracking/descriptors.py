@@ -9,7 +9,7 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 
-from ..arrays import Floats
+from ..arrays import Array, Floats
 from ..box import Box
 from ..media.frame import Frame
 from ..networks.embedder import Embedder
@@ -53,7 +53,7 @@ def stripes(frame: Frame, box: Box) -> Floats:
     With its square root, the product of two is their Bhattacharyya coefficient.
     """
     ycrcb = cv2.cvtColor(frame.crop(box, STRIPES_SIZE), cv2.COLOR_BGR2YCrCb)
-    bins = cv2.transform(cv2.LUT(ycrcb, _LEVELS), _PLACE_VALUES) + _BAND_STARTS
+    bins: Array = cv2.transform(cv2.LUT(ycrcb, _LEVELS), _PLACE_VALUES) + _BAND_STARTS
     counts = np.bincount(bins.ravel(), _WEIGHTS, len(_BLEND_ROWS) * CHROMAS**2)
     blended = _BLEND_ROWS @ counts.astype(np.float32).reshape(-1, CHROMAS**2) @ _BLEND_CHROMAS
     return np.asarray(np.sqrt(blended.ravel()))

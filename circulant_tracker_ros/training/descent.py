@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
+from typing import Any
 
 import torch
 from torch import Tensor, nn
@@ -32,7 +33,7 @@ def descend(
     `loss` makes a new batch at each call, and `pace` is a factor on the learning rates.
     The `pretrained` part of the network changes slowly, and does not decay.
     """
-    network.train().to(memory_format=torch.channels_last)  # type: ignore[call-overload]
+    network.train().to(memory_format=torch.channels_last)
     torch.backends.cudnn.benchmark = torch.backends.cuda.matmul.allow_tf32 = True
     descent, mean = _Descent(network, loss, pretrained), 0.0
     done = descent.load(checkpoint) if checkpoint and checkpoint.exists() else 0
@@ -66,7 +67,7 @@ class _Descent:
         self._cuda = weights[0].is_cuda
         # Rates are tensors, so that a recorded graph sees them change.
         self._pace, self._adam_rates = weights[0].new_zeros(()), weights[0].new_zeros(2)
-        groups = [
+        groups: list[dict[str, Any]] = [
             {"params": [each for each in weights if not _is_hidden_kernel(each)]},
             {"params": list(kept), "weight_decay": 0.0},
         ]

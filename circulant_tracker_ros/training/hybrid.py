@@ -3,8 +3,10 @@
 from __future__ import annotations
 
 import dataclasses
+from collections.abc import Callable
 from functools import partial
 from pathlib import Path
+from typing import Any
 
 from ..backends.calibrations import store_calibration
 from ..evaluation.sequences import Sequence
@@ -15,7 +17,7 @@ from .mobilenet import MobileNet
 from .plan import Plan
 from .refiner.fit import train_refiner
 from .spotter.fit import train_spotter
-from .synthesis.material import Sources, read_material
+from .synthesis.material import Material, Sources, read_material
 
 
 def train_hybrid(
@@ -29,7 +31,9 @@ def train_hybrid(
         MobileNet(plan.backbone)  # a wrong one is refused before the folder records it
     claim(folder, {"plan": dataclasses.asdict(plan), **recipe})
     plain, refiner = folder / "uncalibrated.onnx", folder / "refiner.onnx"
-    anew = {"spotter": train_spotter, "embedder": train_embedder} if plan.afresh else {}
+    anew: dict[str, Callable[[Material, Plan, Path], Any]] = {}
+    if plan.afresh:
+        anew = {"spotter": train_spotter, "embedder": train_embedder}
     settings = {name: str(folder / f"{name}.onnx") for name in anew}
     for name, train in (anew | {plain.stem: partial(train_refiner, sequences)}).items():
         if not (path := folder / f"{name}.onnx").exists():

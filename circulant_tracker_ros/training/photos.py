@@ -31,7 +31,7 @@ def photo_shots(path: Path) -> list[PhotoShot]:
     pixels = cv2.resize(pixels, None, fx=scale, fy=scale, interpolation=cv2.INTER_AREA)
     labels = cv2.resize(labels, pixels.shape[1::-1], interpolation=cv2.INTER_NEAREST_EXACT)
     shots = []
-    for value in np.flatnonzero(np.bincount(labels.ravel())[1:] > 150) + 1:
+    for value in np.flatnonzero(np.bincount(labels.ravel().astype(int))[1:] > 150) + 1:
         mask = np.zeros_like(labels)  # with an empty rim, since a crop repeats the rim outwards
         mask[1:-1, 1:-1][labels[1:-1, 1:-1] == value] = 255
         box = Box(*map(float, cv2.boundingRect(mask)))

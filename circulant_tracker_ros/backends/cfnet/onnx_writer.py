@@ -30,7 +30,7 @@ def write_onnx(
     with warnings.catch_warnings(), torch.device("cpu"):
         warnings.simplefilter("ignore")
         torch.onnx.export(
-            plain.to(memory_format=torch.contiguous_format),  # type: ignore[call-overload]
+            plain.to(memory_format=torch.contiguous_format),
             tuple(torch.zeros(shape) for shape in inputs.values()),
             str(path),
             input_names=list(inputs),

@@ -86,4 +86,4 @@ def _label(boxes: Tensor) -> Tensor:
     """A Gaussian on each box's centre, of sum 1."""
     at, (x, y, width, height) = centres(2 * CELLS), boxes.T[..., None, None]
     dx, dy = (at - x) / (0.035 + 0.12 * width), (at[:, None] - y) / (0.035 + 0.12 * height)
-    return (-0.5 * (dx**2 + dy**2)).flatten(1).softmax(dim=1)
+    return torch.softmax(-0.5 * (dx**2 + dy**2).flatten(1), dim=1)

@@ -68,7 +68,7 @@ class SpotterNetwork(nn.Module):
 
 
 def _projection(inputs: int, outputs: int, kernel: int) -> nn.Sequential:
-    return conv_layer(inputs, outputs, kernel=kernel)[:2]  # type: ignore[no-any-return]
+    return conv_layer(inputs, outputs, kernel=kernel)[:2]
 
 
 def _first_places() -> Tensor:
