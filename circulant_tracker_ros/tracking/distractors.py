@@ -15,6 +15,7 @@ from .settings import TrackSettings
 
 MAX_DISTRACTORS = 8
 GATE = 0.6  # sizes from where a distractor should be, within which a peak can be of it
+OFF_COURSE = 0.25  # likewise, beyond which a peak is compared with that place
 MINGLED = 3.0  # one that stayed hidden at the target counts as there so many times as long
 HIDDEN = 0.5  # IoU with the target
 NEAR = 1.4  # target sizes
@@ -66,11 +67,20 @@ class Distractors:
             track.motion.correct(seen)
 
     def glimpse(self, frame: Frame, peak: Box) -> None:
-        """The same for a filter's peak, which has to look like it: background has peaks too."""
-        if track := self._awaited(peak):
-            view = self._identity.view(frame, peak)
-            if self._identity.distance(view, track.likeness.view) < ALIKE:
-                track.motion.correct(peak)
+        """The same for a filter's peak, which has to look like it: background has peaks too.
+
+        So has a thing's flank, which is why a peak off its course has to look the more like it.
+        """
+        if not (track := self._awaited(peak)):
+            return
+        identity, expected = self._identity, track.motion.box
+        rivals = [expected] if expected.distance(peak) > OFF_COURSE else []
+        own, *others = (
+            identity.distance(identity.view(frame, box), track.likeness.view)
+            for box in (peak, *rivals)
+        )
+        if own < min([ALIKE, *others]):
+            track.motion.correct(peak)
 
     def overlap(self, box: Box) -> float:
         """The largest IoU with a distractor that was seen a moment ago."""
