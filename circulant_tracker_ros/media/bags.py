@@ -33,11 +33,11 @@ from .folders import ROS1_SUFFIXES, STORAGE_SUFFIXES, files_in
 from .outputs import new_output
 from .packets import codec_of
 from .salvage import Record, salvage, unpacked
+from .shots import MAX_RATE
 
 log = logging.getLogger(__name__)
 
 _RATE_IMAGES = 60  # the first so many give the rate
-_MAX_RATE = 10_000
 _PICTORIAL = re.compile(r"(?i)(image|video)$|image_transport|^h26\d")  # in a type's name
 
 
@@ -185,7 +185,7 @@ def _rate(times: list[int]) -> float:
     if not (steps > 0).any():
         return 0.0
     usual = steps[steps <= 4 * np.percentile(steps, 75)]  # a pause is no part of the rate
-    return float(SECOND / usual.mean()) if usual.mean() > SECOND / _MAX_RATE else 0.0
+    return float(SECOND / usual.mean()) if usual.mean() > SECOND / MAX_RATE else 0.0
 
 
 def _as_cdr(path: Path, record: Record) -> bytes:

@@ -98,16 +98,15 @@ class ImageMessage(NamedTuple):
         return image.data, image.width, image.height, image.step, image.encoding, image.is_bigendian
 
 
-def parse_image(serialized: Any, kind: str | bool = False) -> ImageMessage:
+def parse_image(serialized: Any, kind: str = IMAGE) -> ImageMessage:
     """Read a message from CDR bytes, without copying. Raises ValueError if they are damaged.
 
-    `kind` is one of `IMAGE_TYPES`, or says whether it is a CompressedImage.
+    `kind` is one of `IMAGE_TYPES`.
     """
-    name = kind if isinstance(kind, str) else image_type(kind)
     try:
         # rosbags slices what it is given, which would copy bytes.
         view = memoryview(serialized)
-        return ImageMessage(typestore().deserialize_cdr(view, name))
+        return ImageMessage(typestore().deserialize_cdr(view, kind))
     except SerdeError as error:
         raise ValueError(f"the image message is damaged: {error}") from None
 

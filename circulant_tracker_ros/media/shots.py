@@ -12,6 +12,7 @@ from .frame import Frame, Levels
 log = logging.getLogger(__name__)
 
 USUAL_RATE = 30.0  # for footage that does not state one
+MAX_RATE = 10_000
 _MAX_WARNINGS = 5
 
 
@@ -63,7 +64,7 @@ def refused(cause: str) -> Callable[..., NoReturn]:
 
 
 def usable_rate(stated: float) -> float:
-    return stated if 0 < stated <= 10_000 else USUAL_RATE
+    return stated if 0 < stated <= MAX_RATE else USUAL_RATE
 
 
 def usable_aspect(stated: float) -> float:

@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from circulant_tracker_ros.media.cdr import parse_image, serialize_image
+from circulant_tracker_ros.media.cdr import image_type, parse_image, serialize_image
 from circulant_tracker_ros.media.synthetic import texture
 
 PICTURE = texture(12, 10)
@@ -25,7 +25,9 @@ def test_reads_the_wire_format_in_place(order):
 
 @given(st.integers(0, 2**31 * 10**9 - 1), st.text("abc/é", max_size=9), st.booleans())
 def test_round_trip(stamp, frame_id, compressed):
-    message = parse_image(serialize_image(PICTURE, stamp, frame_id, compressed), compressed)
+    message = parse_image(
+        serialize_image(PICTURE, stamp, frame_id, compressed), image_type(compressed)
+    )
     assert (message.stamp, message.frame_id) == (stamp, frame_id)
     error = np.abs(message.frame().picture().astype(int) - PICTURE).mean()
     assert error <= (8 if compressed else 0)
@@ -36,4 +38,4 @@ def test_a_message_cut_anywhere_is_refused(compressed):
     data = serialize_image(PICTURE, 1, compressed=compressed)
     for length in range(len(data)):
         with pytest.raises(ValueError, match="damaged"):
-            parse_image(data[:length], compressed)
+            parse_image(data[:length], image_type(compressed))

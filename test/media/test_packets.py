@@ -89,7 +89,7 @@ def test_h264_itself_gives_a_missing_packet_away(tmp_path, tuning, missing, resu
 def test_after_a_gap_it_starts_at_the_next_key_frame(codec):
     decoder, shown = PacketDecoder(), []
     for number, packet in encode(PICTURES, codec):
-        message = parse_image(wire(COMPRESSED_IMAGE, packet, codec, number), True)
+        message = parse_image(wire(COMPRESSED_IMAGE, packet, codec, number), COMPRESSED_IMAGE)
         if number == 13:
             assert decoder.restart()
         else:
@@ -136,7 +136,7 @@ def test_the_size_and_the_codec_may_change():
     small = [np.ascontiguousarray(picture[:64, :96]) for picture in PICTURES[:3]]
     for codec, pictures in ("h264", PICTURES[:3]), ("h264", small), ("h265", PICTURES[:3]):
         for number, packet in encode(pictures, codec):
-            message = parse_image(wire(COMPRESSED_IMAGE, packet, codec, number), True)
+            message = parse_image(wire(COMPRESSED_IMAGE, packet, codec, number), COMPRESSED_IMAGE)
             sizes += [image.frame().width for image in decoder.decode(message, codec_of(message))]
     assert sizes == [160] * 3 + [96] * 3 + [160] * 3
 
@@ -166,7 +166,9 @@ def test_a_crop_converts_only_its_own_pixels():
 def test_a_still_picture_has_the_same_content_in_packets_that_differ():
     decoder, images = PacketDecoder(), []
     for _, packet in encode([np.full((64, 64, 3), 90, np.uint8)] * 4):
-        images += decoder.decode(parse_image(wire(COMPRESSED_IMAGE, packet, "", 0), True), "h264")
+        images += decoder.decode(
+            parse_image(wire(COMPRESSED_IMAGE, packet, "", 0), COMPRESSED_IMAGE), "h264"
+        )
     assert len({image.fields.data.tobytes() for image in images}) == 4
     assert len({image.content.tobytes() for image in images}) == 1
 

@@ -16,7 +16,7 @@ from rosbags.highlevel import AnyReader
 
 from circulant_tracker_ros import Box
 from circulant_tracker_ros.media.bags import read_images, write_bag
-from circulant_tracker_ros.media.cdr import IMAGE, SECOND, parse_image, serialize_image
+from circulant_tracker_ros.media.cdr import IMAGE, SECOND, image_type, parse_image, serialize_image
 from circulant_tracker_ros.media.sources import open_source
 from circulant_tracker_ros.media.synthetic import footage, paste, texture
 
@@ -57,7 +57,7 @@ def check_two_targets(start, bag, truths, switch, compressed):
     with read_images(bag) as images:
         for index, (_, data) in enumerate(images.messages):
             rig.play(bytes(data))
-            image = parse_image(data, compressed)
+            image = parse_image(data, image_type(compressed))
             headers.append((image.stamp, image.frame_id))
             if index == switch:
                 ids.append(rig.set_target(truths[switch]).id)
