@@ -13,8 +13,8 @@ jobs:
     runs-on: ubuntu-latest
     timeout-minutes: 20
     steps:
-      - uses: actions/checkout@v4
-      - uses: actions/setup-python@v5
+      - uses: actions/checkout@v7
+      - uses: actions/setup-python@v7
         with:
           python-version-file: .python-version
       # With every extra, since mypy checks the calls into torch.
@@ -42,7 +42,7 @@ jobs:
       OPENBLAS_NUM_THREADS: "1"
       PIP_BREAK_SYSTEM_PACKAGES: "1"  # rosdep takes some libraries from pip
     steps:
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v7
         with:
           path: src/circulant_tracker_ros
       - name: Install what package.xml names
@@ -82,8 +82,8 @@ jobs:
           - {leg: humble-libraries, python: "3.10"}
           - {leg: newest-libraries, python: "3.14"}
     steps:
-      - uses: actions/checkout@v4
-      - uses: actions/setup-python@v5
+      - uses: actions/checkout@v7
+      - uses: actions/setup-python@v7
         with:
           python-version: ${{ matrix.python }}
       - run: scripts/matrix ${{ matrix.leg }}
