@@ -73,9 +73,9 @@ def test_follows_size_and_shape(growth):
     assert track(clip, aspect_step=1.05)[-1].iou(last) > 0.7
 
 
-def started(box, device="cpu"):
+def started(box, device="cpu", **settings):
     frame = ArrayFrame(scene(box)[0])
-    backend = create_cfnet(CFNetSettings(device=device, precision="float32"))
+    backend = create_cfnet(CFNetSettings(device=device, precision="float32", **settings))
     backend.start(frame, box)
     return backend, frame
 
@@ -158,7 +158,7 @@ def test_a_candidate_that_continues_nothing_is_always_sized(device, shift):
 
 @needs_torch
 def test_a_size_that_holds_is_tried_on_every_third_frame_even_without_learning():
-    backend, frame = started(BOX)
+    backend, frame = started(BOX, aspect_step=1)  # or every second trial would be of the shape
     grown, last, sized = ArrayFrame(scene(BOX.scaled(1.1))[0]), None, []
     for _ in range(7):
         sized.append(backend.refine(grown, best(backend, grown, BOX), last).box.width > BOX.width)
