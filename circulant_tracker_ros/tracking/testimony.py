@@ -105,14 +105,24 @@ class Testimony:
         share = math.exp(-self._silence / BACKING_TIME) * (1 - self.doubt)
         return Backing(False, share * self._last.weight, share * self._last.course)
 
+    @property
+    def _frames_alike(self) -> bool:
+        """Whether the detector is known to box the target as the user did."""
+        return self.whole or bool(self._framing and Box.iou(*self._framing) > SAME_THING)
+
     def framed(self, detection: Box) -> Box:
         """The target's box, if this detection is of it."""
-        if not self.whole and self._framing and Box.iou(*self._framing) <= SAME_THING:
+        if self._framing and not self._frames_alike:
             return self._framing[1].carried(self._framing[0], detection)
         return detection
 
     def corrects(self, box: Box, detection: Box) -> bool:
-        return box.iou(detection) > SAME_THING or (self.whole and _is_part(box, detection))
+        """Whether the box should move to it: it is near, or has shrunk or swollen around it."""
+        return (
+            box.iou(detection) > SAME_THING
+            or (self.whole and _is_part(box, detection))
+            or (self._frames_alike and _is_part(detection, box))
+        )
 
     def resume(self, earlier: Testimony) -> None:
         """Take over from the track that another backend had on this target."""

@@ -52,6 +52,14 @@ def test_a_detection_corrects_the_box():
     assert estimate.box == pytest.approx(TARGET._replace(height=55))
 
 
+@pytest.mark.parametrize(("first", "width"), [(1.0, 0.72), (0.6, 1.0)], ids=["alike", "loose"])
+def test_a_box_that_swells_around_its_detection_is_corrected_unless_it_began_so(first, width):
+    cast = Cast(HERE)
+    watched(cast, 0.2, [HERE], [Thing(TARGET.scaled(first))])
+    [estimate] = watched(cast, 1 / 30, [HERE], [Thing(TARGET.scaled(0.6))])
+    assert estimate.box == pytest.approx(TARGET.scaled(width))
+
+
 def test_a_part_stays_a_part_and_is_found_again_by_the_whole():
     def whole(thing):
         return Thing(thing.box._replace(y=thing.box.y - 20, height=140))
