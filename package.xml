@@ -8,7 +8,6 @@
   </description>
   <maintainer email="maintainers@example.com">The circulant_tracker_ros maintainers</maintainer>
   <license>Apache-2.0</license>
-  <license>Research use only, for CFNet's weights, conv2.npz; see docs/cfnet.md</license>
 
   <buildtool_depend>ament_cmake</buildtool_depend>
   <buildtool_depend>ament_cmake_python</buildtool_depend>

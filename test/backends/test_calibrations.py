@@ -1,10 +1,7 @@
-import io
 import os
 import subprocess
 import sys
-import tarfile
 from importlib.util import find_spec
-from pathlib import Path
 
 import pytest
 from hypothesis import given
@@ -17,7 +14,6 @@ from circulant_tracker_ros.media.frame import ArrayFrame
 from circulant_tracker_ros.media.synthetic import footage
 from circulant_tracker_ros.networks.metadata import read_metadata, with_metadata
 
-RELEASE = "6460f7a"  # 0.1.0
 FITTED = {"weights": {"peak": 1.5, "é": -2}, "levels": [0.125] * 40}  # its length takes two bytes
 
 # By backend: the setting that names its weights, their file, and the module that knows that file.
@@ -42,24 +38,6 @@ def found(backend):
     backend.start(ArrayFrame(first), box)
     frame = ArrayFrame(second)
     return backend.refine(frame, next(backend.locate(frame, [box])[0]), None).box
-
-
-@pytest.fixture(scope="module")
-def release(tmp_path_factory):
-    """A folder with the package of release 0.1.0."""
-    command = ["git", "archive", RELEASE, "circulant_tracker_ros"]
-    try:
-        done = subprocess.run(
-            command, cwd=Path(__file__).parents[2], capture_output=True, check=True
-        )
-    except (OSError, subprocess.CalledProcessError):
-        pytest.skip(f"git does not have commit {RELEASE}, of release 0.1.0")
-    folder = tmp_path_factory.mktemp("release")
-    with tarfile.open(fileobj=io.BytesIO(done.stdout)) as archive:
-        for member in filter(tarfile.TarInfo.isfile, archive):
-            (folder / member.name).parent.mkdir(parents=True, exist_ok=True)
-            (folder / member.name).write_bytes(archive.extractfile(member).read())
-    return folder
 
 
 @with_weights

@@ -30,7 +30,7 @@ def _override(name: str) -> float:
 
 @dataclass(frozen=True)
 class CFNetSettings(Settings):
-    weights: str = setting("", "A file from train or import-weights, or open; empty: the default")
+    weights: str = setting("", "A file from train or import-weights; empty for the shipped ones")
     embedder: str = embedder_setting()
     device: str = setting("auto", "Where the network runs", choices=("auto", "cpu", "cuda"))
     precision: str = setting(

@@ -29,7 +29,6 @@ FORMAT = "circulant_tracker_ros.cfnet"
 VERSION = 2
 _IN_VERSION_1: dict[str, Any] = {"kernel": 11}  # which did not state it
 SHIPPED = Path(__file__).with_name("conv2.npz")
-OPEN = Path(__file__).with_name("open.npz")  # under Apache-2.0
 
 
 @dataclass(frozen=True)
@@ -62,8 +61,8 @@ class Weights:
 
 
 def load_weights(path: Path | str = "") -> Weights:
-    """The weights in a file, or a shipped set. A ValueError says why they cannot be used."""
-    path = user_path({"": SHIPPED, "open": OPEN}.get(str(path).lower(), path))
+    """The weights in a file, or the shipped ones. A ValueError says why they cannot be used."""
+    path = user_path(path or SHIPPED)
     if path.suffix.lower() == ".mat":
         raise ValueError(
             f"{path} is a MATLAB file: convert it with circulant-tracker import-weights"

@@ -55,9 +55,7 @@ def scene(box):
 
 
 @needs_torch
-@pytest.mark.parametrize(
-    "settings", [{}, {"loop": "paper"}, {"precision": "bfloat16"}, {"weights": "open"}], ids=str
-)
+@pytest.mark.parametrize("settings", [{}, {"loop": "paper"}, {"precision": "bfloat16"}], ids=str)
 @pytest.mark.parametrize("channels", [slice(None), 1], ids=["colour", "grey"])
 def test_follows_a_target(settings, channels):
     clip = [(image[..., channels], box) for image, box in CLIP[:10]]

@@ -1,4 +1,6 @@
 import json
+import subprocess
+import sys
 from pathlib import Path
 
 import numpy as np
@@ -38,22 +40,35 @@ def test_the_shipped_weights_are_small_trained_conv2():
         2,
     )
     assert weights.training["step"] > 0
-    assert not set(weights.training["training"]) & set(weights.training["validation"])
 
 
-@pytest.mark.parametrize("name", ["open", "Open"])
-def test_the_open_weights_were_trained_on_no_footage_and_are_calibrated(name):
-    weights = load_weights(name)
-    assert weights.training["step"] > 0
+def test_the_shipped_weights_were_trained_on_no_footage_and_are_calibrated():
+    weights = load_weights()
     assert not weights.training["training"]
     assert not weights.training["photographs"]
     assert weights.calibration.keys() == {"presence", "fit"}
 
 
-@pytest.mark.parametrize("name", ["", "open"])
-def test_no_image_overflows_the_shipped_weights_in_float16(name):
+def test_the_weights_of_0_1_0_track_as_they_did(release):
+    program = """
+import json
+from circulant_tracker_ros import create_tracker
+from circulant_tracker_ros.media.synthetic import footage
+first, *rest = footage(20, (320, 240), (40, 50), speed=5)
+weights = RELEASE + "/circulant_tracker_ros/backends/cfnet/conv2.npz"
+tracker = create_tracker("cfnet", weights=weights, recover=False, device="cpu")
+tracker.start(*first)
+boxes = [tracker.update(image).box for image, _ in rest]
+""".replace("RELEASE", repr(str(release)))
+    command = [sys.executable, "-c", program + "print(json.dumps(boxes))"]
+    then, now = subprocess.check_output(command, cwd=release), {}
+    exec(program, now)
+    assert np.array(now["boxes"]) == pytest.approx(np.array(json.loads(then)), abs=0.05)
+
+
+def test_no_image_overflows_the_shipped_weights_in_float16():
     bound = 128.0
-    for layer in load_weights(name).network.embedding.layers:
+    for layer in load_weights().network.embedding.layers:
         convolved = layer.conv.weight.abs().sum((1, 2, 3)) * bound
         norm = layer.norm
         spread = (convolved + norm.running_mean.abs()) / (norm.running_var + norm.eps).sqrt()
