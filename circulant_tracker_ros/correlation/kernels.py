@@ -32,11 +32,11 @@ class Kernel:
         if self.name == "linear":
             return dots / count
         if self.name == "polynomial":
-            return (dots / count + 1) ** self.degree
+            return np.asarray((dots / count + 1) ** self.degree)
         # exp(-|x - z|^2 / sigma^2), where |x - z|^2 = |x|^2 + |z|^2 - 2 x.z
         dots -= dots.item(0) if x is z else (energy(x, self.shape) + energy(z, self.shape)) / 2
         dots *= 2 / (self.sigma**2 * count)
-        return np.asarray(cv2.exp(dots))
+        return cv2.exp(dots)
 
     def train(self, x: Spectrum, label: Floats, regularization: float) -> Floats:
         """The dual weights, F(alpha) = F(y) / (F(k) + lambda), from F(y). Both are packed."""
