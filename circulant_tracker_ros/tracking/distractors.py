@@ -73,13 +73,9 @@ class Distractors:
         """
         if not (track := self._awaited(peak)):
             return
-        identity, expected = self._identity, track.motion.box
-        rivals = [expected] if expected.distance(peak) > OFF_COURSE else []
-        own, *others = (
-            identity.distance(identity.view(frame, box), track.likeness.view)
-            for box in (peak, *rivals)
-        )
-        if own < min([ALIKE, *others]):
+        distance, expected = self._unlikeness(frame, peak, track), track.motion.box
+        on_course = expected.distance(peak) <= OFF_COURSE
+        if distance < ALIKE and (on_course or distance < self._unlikeness(frame, expected, track)):
             track.motion.correct(peak)
 
     def overlap(self, box: Box) -> float:
@@ -126,6 +122,9 @@ class Distractors:
         track = max(self.tracks, key=lambda t: t.unvisited / (t.likeness.distance + FLOOR) ** 2)
         track.unvisited = 0.0
         return track.motion.box
+
+    def _unlikeness(self, frame: Frame, box: Box, track: Distractor) -> float:
+        return self._identity.distance(self._identity.view(frame, box), track.likeness.view)
 
     def _awaited(self, box: Box) -> Distractor | None:
         track = self._nearest(box)
