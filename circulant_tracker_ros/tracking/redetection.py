@@ -20,6 +20,7 @@ CELLS = 6.5  # the side of the target in a sketch
 CONTEXT = 1.1
 SIZES = 1.0, 0.8, 1.25, 1.0, 0.65, 1.5  # of the target's last, in the order that they are tried
 FINE_SIZES = 1.0, 0.9, 1.11, 0.8, 1.25, 0.72, 1.38, 0.65, 1.5
+RESIZING = 0.5  # another size has to fit clearly better: a part of a plain thing is like the whole
 TILE_CELLS = 150  # the side of the largest sketch that is scanned in one frame
 NEIGHBOURHOOD = 12  # target sizes
 RATE = 0.15  # the weight of each new view in the sketch
@@ -62,10 +63,11 @@ class Redetector:
     def sized(self, frame: Frame, place: Box) -> Box:
         """This box, at the size that makes it most like the target."""
 
-        def difference(box: Box) -> float:
-            return cv2.norm(self._sight(frame, box), self._template)
+        def misfit(factor: float) -> float:
+            difference = cv2.norm(self._sight(frame, place.scaled(factor)), self._template)
+            return difference * (1 + RESIZING * abs(math.log(factor)))
 
-        return min(map(place.scaled, FINE_SIZES), key=difference)
+        return place.scaled(min(FINE_SIZES, key=misfit))
 
     def around(self, frame: Frame, box: Box, count: int) -> list[Box]:
         """The places within a few sizes of the target that look most like it, its own included."""
