@@ -84,7 +84,9 @@ class Proposals:
         self._obeyed = suggestion is not None
         if suggestion:
             self._suggestion = None
-        windows = [bounded(b, frame) for b in self._windows(frame, found.box, guess, suggestion)]
+        self._searched += self._track.belief.searching
+        windows = [suggestion] if suggestion else self._windows(frame, found.box, guess, refused)
+        windows = [bounded(each, frame) for each in windows]
         peaks = [*rivals, *map(next, self._backend.locate(frame, windows))]
         others = [each for each in peaks if each.box.iou(found.box) < SAME_PLACE]
         if not others:
@@ -95,20 +97,27 @@ class Proposals:
         best = max(entrants, key=lambda each: self._promise(frame, each.box, each.peak))
         return (None if best is found else best), others
 
-    def _windows(self, frame: Frame, found: Box, guess: Box, suggestion: Box | None) -> list[Box]:
+    def _windows(self, frame: Frame, found: Box, guess: Box, refused: bool) -> list[Box]:
+        """One is enough, but for a look-alike in the box, beside which no place stands out."""
+        track, awaited = self._track, self._awaited(guess)
+        if not track.belief.searching:
+            return awaited
+        places = track.redetector.sweep(frame, track.motion.box, PLACES)
+        promises = {p: self._promise(frame, p) for p in places if p.iou(found) < SAME_PLACE}
+        if not promises:
+            return awaited
+        best = max(promises, key=promises.__getitem__)
+        if refused or not awaited:
+            return [*awaited, best]
+        return [best] if promises[best] > self._promise(frame, found) else awaited
+
+    def _awaited(self, guess: Box) -> list[Box]:
+        """Where the target should be; in a search, turn about with where a distractor should."""
         track, expected = self._track, self._track.motion.box
-        windows = [expected] if expected.distance(guess) > STUMBLE else []
-        if track.belief.searching:
-            self._searched += 1
-            if self._searched % 2 and (distractor := track.distractors.next_to_visit()):
-                windows = [distractor]
-        if suggestion:
-            windows.append(suggestion)
-        elif track.belief.searching:
-            places = track.redetector.sweep(frame, expected, PLACES)
-            if places := [place for place in places if place.iou(found) < SAME_PLACE]:
-                windows.append(max(places, key=lambda place: self._promise(frame, place)))
-        return windows
+        visits = track.belief.searching and self._searched % 2
+        if visits and (distractor := track.distractors.next_to_visit()):
+            return [distractor]
+        return [expected] if expected.distance(guess) > STUMBLE else []
 
     def _promise(self, frame: Frame, box: Box, peak: float = 1.0) -> float:
         """What is worth a full look: something like the target, near, and no known other."""
