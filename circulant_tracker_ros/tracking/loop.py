@@ -66,8 +66,21 @@ class Loop:
     def tracking(self) -> bool:
         return self.track.belief.tracking or not self._settings.recover
 
-    def aim(self, frame: Frame, seconds: float) -> None:
-        """Ask the backend, unless it may rest, or only a detection could bring the target back."""
+    @property
+    def waited(self) -> float | None:
+        """The seconds since a search that has no lead last ran; None if there is no such search."""
+        idle = self.tracking or self.track.belief.following or self._needs_detection
+        return None if idle else self._rest.seconds
+
+    @property
+    def _needs_detection(self) -> bool:
+        return not self.tracking and (self.proposals.given_up or self.track.testimony.vetoes)
+
+    def aim(self, frame: Frame, seconds: float, yields: bool = False) -> None:
+        """Ask the backend, unless it may rest, or only a detection could bring the target back.
+
+        A search that `yields` its turn to another rests too.
+        """
         track, rest = self.track, self._rest
         self._asked = self._found = self._rested = None  # an interrupt may have cut a frame short
         self._unchecked += seconds
@@ -78,7 +91,7 @@ class Loop:
             self._rested = rest.carry(frame, self._cursor.ahead(rest.seconds))
         if self._rested:
             return
-        if self.tracking or not (self.proposals.given_up or track.testimony.vetoes):
+        if not (self._needs_detection or (yields and rest.brief)):
             self._asked = self._ask(frame)
         elif not self.proposals.given_up:
             self.proposals.wait()

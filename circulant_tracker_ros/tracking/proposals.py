@@ -29,7 +29,7 @@ class Proposals:
 
     def __init__(self, backend: Backend, track: Track, search_frames: int) -> None:
         self._backend, self._track, self._limit = backend, track, search_frames
-        self._searched = 0  # frames
+        self._searched = self._sweeps = 0  # frames of the search: all, and those that were swept
         self._suggestion: Box | None = None
         self._turns = count()
         self._obeyed = False  # in the frame before
@@ -48,7 +48,7 @@ class Proposals:
 
     def reset(self) -> None:
         """The target is tracked, so the next search is a new one."""
-        self._searched, self._suggestion, self._obeyed = 0, None, False
+        self._searched, self._sweeps, self._suggestion, self._obeyed = 0, 0, None, False
 
     def wait(self) -> None:
         """A frame of the search passes in which nothing is examined."""
@@ -98,11 +98,18 @@ class Proposals:
         return (None if best is found else best), others
 
     def _windows(self, frame: Frame, found: Box, guess: Box, refused: bool) -> list[Box]:
-        """One is enough, but for a look-alike in the box, beside which no place stands out."""
-        track, awaited = self._track, self._awaited(guess)
+        """Where the target or a distractor should be, unless the sweep finds a better place.
+
+        No place can outdo a refused look-alike, so beside one both are examined.
+        """
+        track, expected = self._track, self._track.motion.box
+        awaited = [expected] if expected.distance(guess) > STUMBLE else []
         if not track.belief.searching:
             return awaited
-        places = track.redetector.sweep(frame, track.motion.box, PLACES)
+        self._sweeps += 1
+        if self._sweeps % 2 and (distractor := track.distractors.next_to_visit()):
+            awaited = [distractor]
+        places = track.redetector.sweep(frame, expected, PLACES)
         promises = {p: self._promise(frame, p) for p in places if p.iou(found) < SAME_PLACE}
         if not promises:
             return awaited
@@ -110,14 +117,6 @@ class Proposals:
         if refused or not awaited:
             return [*awaited, best]
         return [best] if promises[best] > self._promise(frame, found) else awaited
-
-    def _awaited(self, guess: Box) -> list[Box]:
-        """Where the target should be; in a search, turn about with where a distractor should."""
-        track, expected = self._track, self._track.motion.box
-        visits = track.belief.searching and self._searched % 2
-        if visits and (distractor := track.distractors.next_to_visit()):
-            return [distractor]
-        return [expected] if expected.distance(guess) > STUMBLE else []
 
     def _promise(self, frame: Frame, box: Box, peak: float = 1.0) -> float:
         """What is worth a full look: something like the target, near, and no known other."""

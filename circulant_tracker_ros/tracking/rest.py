@@ -22,8 +22,12 @@ class Rest:
         self.seconds = 0.0  # since the backend ran
 
     @property
+    def brief(self) -> bool:
+        return self.seconds <= self._longest
+
+    @property
     def allowed(self) -> bool:
-        return self._glimpse is not None and self.seconds <= self._longest
+        return self._glimpse is not None and self.brief
 
     def allow(self, frame: Frame, box: Box) -> None:
         """The backend has just found the target here."""

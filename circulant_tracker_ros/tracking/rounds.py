@@ -12,8 +12,11 @@ from .testimony import NO_NEWS, SAME_THING, Absentee, Neighbour, News, agreement
 
 
 def find_all(targets: Sequence[Target], frame: Frame, stamp: float | None) -> None:
+    """Searches take turns: the one that has waited the longest runs, and the rest may yield."""
+    waits = {each: waited for each in targets if (waited := each.loop.waited) is not None}
+    due = max(waits, key=waits.__getitem__, default=None)
     for target in targets:
-        target.aim(frame, stamp)
+        target.aim(frame, stamp, yields=target in waits and target is not due)
     for target in targets:
         target.loop.find(frame)
 

@@ -52,14 +52,14 @@ class Target:
         akin = lost.kind == self.kind or not lost.detectable
         return self.seeded and young and akin and not self.primary and not lost.loop.tracking
 
-    def aim(self, frame: Frame, stamp: float | None) -> None:
+    def aim(self, frame: Frame, stamp: float | None, yields: bool) -> None:
         (width, height), self._size = self._size, (frame.width, frame.height)
         if (width, height) != self._size:
             self.loop.stretch(frame.width / width, frame.height / height, frame)
             self._past.clear()
         seconds = self._clock.step(stamp)
         self.age, self.unseen = self.age + seconds, self.unseen + seconds
-        self.loop.aim(frame, seconds)
+        self.loop.aim(frame, seconds, yields and not self.primary)
 
     def finish(self, frame: Frame, stamp: float | None, may_rest: bool) -> None:
         self.estimate = self.loop.finish(frame, may_rest)

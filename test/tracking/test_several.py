@@ -1,5 +1,6 @@
 """Several targets in one camera's frames."""
 
+from collections import Counter
 from itertools import combinations
 
 import pytest
@@ -8,6 +9,7 @@ from hypothesis import strategies as st
 from scenes import STRANGER, TARGET, Cast, Thing, on, scene, states, walk
 
 from circulant_tracker_ros import Box, create_multi_tracker, create_tracker
+from circulant_tracker_ros.tracking.redetection import Redetector
 
 LEFT, RIGHT = Box(60, 90, 40, 48), Box(380, 96, 40, 48)
 
@@ -113,6 +115,20 @@ def test_a_further_target_rests_only_while_it_carries_on(change):
         leapt = Thing(played[-1][1][1].box.moved(12, 12), STRANGER)
         estimate = cast.show(Thing(LEFT), *[leapt] * (change == "leaps"))[2]
         assert estimate.box == leapt.box if change == "leaps" else estimate.state == "lost"
+
+
+@pytest.mark.parametrize(("count", "searches"), [(1, 30), (2, 30), (3, 30), (6, 60)])
+def test_lost_targets_are_searched_for_in_turns(monkeypatch, count, searches):
+    things = [Thing(Box(20 + 70 * index, 90, 40, 48)) for index in range(count)]
+    cast, swept = Cast(*things), []
+    cast.hold(1, *things)
+    cast.hold(0.3)
+    sweep = Redetector.sweep
+    monkeypatch.setattr(Redetector, "sweep", lambda *a: swept.append(a[0]) or sweep(*a))
+    cast.hold(1)
+    assert list(Counter(swept).values()) == [searches // count] * count
+    estimates = cast.hold(0.5, things[0])[-1]
+    assert on(estimates[1], things[0].box)
 
 
 def test_two_that_cross_keep_their_ids():
