@@ -52,12 +52,12 @@ def test_a_detection_corrects_the_box():
     assert estimate.box == pytest.approx(TARGET._replace(height=55))
 
 
-@pytest.mark.parametrize(("first", "width"), [(1.0, 0.72), (0.6, 1.0)], ids=["alike", "loose"])
-def test_a_box_that_swells_around_its_detection_is_corrected_unless_it_began_so(first, width):
+@pytest.mark.parametrize(("first", "factor"), [(1.0, 0.72), (0.6, 1.0)], ids=["alike", "loose"])
+def test_a_box_that_swells_around_its_detection_is_corrected_unless_it_began_so(first, factor):
     cast = Cast(HERE)
     watched(cast, 0.2, [HERE], [Thing(TARGET.scaled(first))])
     [estimate] = watched(cast, 1 / 30, [HERE], [Thing(TARGET.scaled(0.6))])
-    assert estimate.box == pytest.approx(TARGET.scaled(width))
+    assert estimate.box == pytest.approx(TARGET.scaled(factor))
 
 
 def test_a_part_stays_a_part_and_is_found_again_by_the_whole():

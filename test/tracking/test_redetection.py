@@ -3,6 +3,7 @@
 import tracemalloc
 
 import numpy as np
+import pytest
 from hypothesis import example, given
 from hypothesis import strategies as st
 from scenes import TARGET, scene
@@ -28,6 +29,13 @@ def test_a_sweep_covers_every_place_in_the_image(size, sides, factor, place):
     redetector = Redetector(as_frame(scene(last, size=size)), last)
     frame = as_frame(scene(back, size=size))
     assert any(box.iou(back) > 0.5 for _ in range(60) for box in redetector.sweep(frame, last, 5))
+
+
+@pytest.mark.parametrize("shift", [(6, 0), (-6, 0), (0, 7), (0, -7)])
+def test_a_box_that_is_a_little_off_the_target_keeps_its_size(shift):
+    frame = as_frame(scene(TARGET))
+    sized = Redetector(frame, TARGET).sized(frame, TARGET.moved(*shift))
+    assert sized.side == pytest.approx(TARGET.side, rel=0.15)
 
 
 def test_a_step_takes_little_memory_even_for_a_speck_in_8k():
