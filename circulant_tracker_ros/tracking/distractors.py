@@ -61,6 +61,13 @@ class Distractors:
             stale = max(self.tracks, key=lambda t: t.likeness.distance * (t.motion.unseen + 1))
             self.tracks.remove(stale)
 
+    def suspect(self, seen: Box, likeness: Likeness) -> None:
+        """The same for a search's find. It may be badly framed, so the more alike view is kept."""
+        known = self._nearest(seen)
+        if known and known.likeness.distance < likeness.distance:
+            likeness = known.likeness
+        self.add(seen, likeness)
+
     def follow(self, seen: Box) -> None:
         """Move the distractor that this thing is, if any."""
         if track := self._awaited(seen):

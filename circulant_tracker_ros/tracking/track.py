@@ -180,7 +180,7 @@ class Track:
             odds = partial(self.distractors.odds, box, likeness, self.motion)
             # A look-alike must not become the target by walking on, nor by a change of light.
             if (evidence.leap > 1 or self._course.astray(box) > APART) and odds(ALIKE) < 0:
-                self.distractors.add(box, likeness)
+                self.distractors.suspect(box, likeness)
             elif odds() < self._settings.return_bar:
                 others.append(candidate)  # last: a distractor takes the first peak that suits it
         if not belief.unbroken:

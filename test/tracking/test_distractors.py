@@ -23,3 +23,14 @@ def test_a_peak_off_course_moves_a_distractor_only_if_that_has_gone_there(dx, mo
     place = peak if moves else TWIN
     distractors.glimpse(ArrayFrame(scene(TARGET, place, sprite=PLAIN)), peak)
     assert distractors.tracks[0].motion.box == pytest.approx(place, abs=1)
+
+
+def test_a_badly_framed_find_does_not_make_a_twin_seem_less_alike():
+    frame = ArrayFrame(scene(TARGET, TWIN))
+    identity = Identity(WEIGHT_FREE, frame, TARGET)
+    distractors = Distractors(identity, TrackSettings())
+    whole, part = (identity.compare(identity.view(frame, TWIN.scaled(each))) for each in (1, 0.65))
+    for likeness in part, whole, part:
+        distractors.suspect(TWIN, likeness)
+    [twin] = distractors.tracks
+    assert twin.likeness is whole
