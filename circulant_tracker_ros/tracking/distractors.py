@@ -122,10 +122,8 @@ class Distractors:
             least = min(least, looks + motion)
         return least
 
-    def next_to_visit(self) -> Box | None:
-        """Where to look for the one that is most overdue, look-alikes first."""
-        if not self.tracks:
-            return None
+    def visit(self) -> Box:
+        """Where to look for the one that is most overdue, look-alikes first. There must be one."""
         track = max(self.tracks, key=lambda t: t.unvisited / (t.likeness.distance + FLOOR) ** 2)
         track.unvisited = 0.0
         return track.motion.box

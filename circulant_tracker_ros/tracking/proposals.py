@@ -107,16 +107,14 @@ class Proposals:
         if not track.belief.searching:
             return awaited
         self._sweeps += 1
-        if self._sweeps % 2 and (distractor := track.distractors.next_to_visit()):
-            awaited = [distractor]
         places = track.redetector.sweep(frame, expected, PLACES)
         promises = {p: self._promise(frame, p) for p in places if p.iou(found) < SAME_PLACE}
-        if not promises:
-            return awaited
-        best = max(promises, key=promises.__getitem__)
-        if refused or not awaited:
-            return [*awaited, best]
-        return [best] if promises[best] > self._promise(frame, found) else awaited
+        best = sorted(promises, key=promises.__getitem__, reverse=True)[:1]
+        if best and not refused and promises[best[0]] > self._promise(frame, found):
+            return best
+        if self._sweeps % 2 and track.distractors.tracks:
+            awaited = [track.distractors.visit()]
+        return awaited + best if refused else awaited or best
 
     def _promise(self, frame: Frame, box: Box, peak: float = 1.0) -> float:
         """What is worth a full look: something like the target, near, and no known other."""
