@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Sequence
 from itertools import combinations
 
@@ -10,13 +11,15 @@ from .detections import Allotment
 from .target import Target
 from .testimony import NO_NEWS, SAME_THING, Absentee, Neighbour, News, agreement
 
+TURNS = 3  # frames in which every search runs once
+
 
 def find_all(targets: Sequence[Target], frame: Frame, stamp: float | None) -> None:
-    """Searches take turns: the one that has waited the longest runs, and the rest may yield."""
+    """Searches take turns: those that have waited the longest run, and the rest may yield."""
     waits = {each: waited for each in targets if (waited := each.loop.waited) is not None}
-    due = max(waits, key=waits.__getitem__, default=None)
+    later = sorted(waits, key=waits.__getitem__, reverse=True)[math.ceil(len(waits) / TURNS) :]
     for target in targets:
-        target.aim(frame, stamp, yields=target in waits and target is not due)
+        target.aim(frame, stamp, yields=target in later)
     for target in targets:
         target.loop.find(frame)
 

@@ -125,7 +125,9 @@ def test_lost_targets_are_searched_for_in_turns(monkeypatch, count, searches):
     cast.hold(0.3)
     sweep = Redetector.sweep
     monkeypatch.setattr(Redetector, "sweep", lambda *a: swept.append(a[0]) or sweep(*a))
-    cast.hold(1)
+    for frame in range(1, 31):
+        cast.show()
+        assert len(swept) == frame * searches // 30
     assert list(Counter(swept).values()) == [searches // count] * count
     estimates = cast.hold(0.5, things[0])[-1]
     assert on(estimates[1], things[0].box)
