@@ -9,6 +9,7 @@ float64 feet            # how far the box's bottom is below the optical axis, pe
 
 # The nearest thing that is not the floor in each of some columns of the depth image, in metres
 # over the ground from the camera.
+bool expects_depth         # a depth topic is named, or something has come on it
 bool has_depth             # without it there are none
 float32[] obstacle_ahead
 float32[] obstacle_left

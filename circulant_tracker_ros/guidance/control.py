@@ -19,7 +19,7 @@ USUAL_DELAY = 0.4  # s around the whole loop, up to which the gains hold in full
 UNSTAMPED_AGE = 0.25  # s that are allowed for, where a camera does not say
 LOOK_TURN = 1.0  # rad/s; a faster turn blurs the picture
 BLOCKED = "following, but something is in the way"
-DEPTH_SILENT = "following on the spot: the depth images have stopped, or are empty"
+DEPTH_SILENT = "following on the spot: the depth images have stopped, or are missing or unusable"
 
 
 @dataclass(frozen=True)

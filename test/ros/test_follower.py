@@ -95,11 +95,16 @@ class Robot:
 
 
 @pytest.fixture
-def robot(request, start, namespace, tmp_path):
+def remaps():
+    return []
+
+
+@pytest.fixture
+def robot(request, start, namespace, remaps, tmp_path):
     mover, path = getattr(request, "param", "follower"), tmp_path / "mover.log"
     command = node_command(mover, namespace, {"stamped": True} if mover == "follower" else {})
     with path.open("wb") as log, running(command, log) as process:
-        yield Robot(start(), mover, process, path)
+        yield Robot(start(node_command("tracker", namespace, {}) + remaps), mover, process, path)
     assert "Traceback" not in path.read_text()
 
 
@@ -212,6 +217,24 @@ def test_depth_stops_it_for_an_obstacle_and_when_it_dies(robot):
     for says, fault in ("in the way", camera(500)), ("depth images have", camera(depth=False)):
         robot.until("speed", lambda command: command[0] > 0.3, camera())
         robot.until(says, lambda command, says=says: command[0] == 0 and says in robot.log(), fault)
+
+
+@pytest.mark.parametrize("remaps", [["-r", "depth:=misspelt"], []], ids=["named", "refused"])
+def test_it_does_not_drive_forwards_on_depth_that_has_never_been_usable(robot, remaps):
+    def film():
+        robot.info.publish(INFO)
+        robot.depth.publish(pack_image(IMAGE, "bgr8", time.time_ns()))
+        robot.film()
+
+    rig = robot.rig
+    assert rig.set_parameters("tracker", target_height=1.7).successful  # so it is 5 m away
+    if not remaps:
+        rig.wait("the refusal", lambda: film() or rig.spin(0.03) or "depth is 16UC1" in rig.log)
+    robot.drive_off()
+    robot.until("a second of commands", lambda _: len(robot.commands) > 30, film)
+    assert rig.heard["status"][-1].range > 4
+    assert max(forwards for forwards, _ in robot.commands) == 0
+    assert "missing or unusable" in robot.log()
 
 
 def test_it_starts_disabled_and_keeps_to_its_limits(start, namespace):

@@ -147,11 +147,16 @@ class Inlets:
 
         forms = [Form(topic + end, each, depth) for end, each in (("", type_name(kind)), *others)]
         inlet = Inlet(self._node, forms, guarded, **options)
-        if needed_for and topic != self._node.resolve_topic_name(name, only_expand=True):
+        if needed_for and self.is_named(name):
             self._awaited[inlet] = needed_for
         self._inlets.append(inlet)
         inlet.match()
         return inlet
+
+    def is_named(self, name: str) -> bool:
+        """Whether the user has remapped this topic."""
+        resolve = self._node.resolve_topic_name
+        return bool(resolve(name) != resolve(name, only_expand=True))
 
     def _match(self) -> None:
         for inlet in self._inlets:

@@ -36,7 +36,7 @@ class TargetLocator:
         self._options = options
         self._named_rectified = "rect" in base_topic(image_topic).split("/")[-1]
         self._info: Any = None
-        self._depths = Depths()
+        self._depths, self.expects_depth = Depths(), inlets.is_named("depth")
         # Each is made anew only when the calibration or the size changes.
         self._lens, self._scanner = lru_cache(1)(Lens), lru_cache(1)(Scanner)
         self._no_bearing, self._no_depth = Complaint("no bearing"), Complaint("no range from depth")
@@ -47,6 +47,7 @@ class TargetLocator:
         )
 
     def _on_depth(self, serialized: bytes) -> None:
+        self.expects_depth = True  # even if this is refused
         self._depths.add(parse_image(serialized, self._depth_inlet.form.type))
 
     def _on_info(self, info: Any) -> None:

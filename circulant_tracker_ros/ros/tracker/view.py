@@ -45,6 +45,7 @@ class ViewOutput:
         feed.add_sender(sender, camera.sequence, camera.publishers, time.monotonic())
         view = ViewStatus(repeated=feed.repeated, mixed=feed.mixed, feet=math.nan)
         fill_header(view.header, image)
+        view.expects_depth = locator.expects_depth
         if place is not None:
             view.range_from_height, view.feet = place.from_height, place.feet.y
         if (obstacles := locator.obstacles(image, frame)) is not None:
