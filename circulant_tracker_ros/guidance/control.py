@@ -78,9 +78,9 @@ class Follow:
             speed = min(speed, trial_speed(reading.forwards, sighting.age + REACTION, seconds))
         if self._facing.pausing:
             return Order((0.0, turn), "pausing, to see whether the target moves away by itself")
-        if view.blind:
-            return Order((min(speed, 0.0), turn), DEPTH_SILENT)
         if view.obstacles is None:
+            if view.expects_depth:
+                return Order((min(speed, 0.0), turn), DEPTH_SILENT)
             return Order((speed, turn), FOLLOWING)
         clearance = min(settings.clearance, settings.distance)
         way = free_way(view.obstacles, settings.robot_width, clearance)

@@ -127,8 +127,8 @@ class Supervisor(Generic[S]):
     def show(self, view: CameraView) -> None:
         """Take the rest of the view, for the sightings that come next."""
         # A tracker that is started again has forgotten that there was depth.
-        expected = view.blind or self._view.blind or self._view.obstacles is not None
-        self._view, self._viewless = view._replace(blind=expected and view.obstacles is None), 0
+        expected = self._view.expects_depth or view.expects_depth or view.obstacles is not None
+        self._view, self._viewless = view._replace(expects_depth=expected), 0
 
     def watch(self, now: float) -> Order | None:
         """Call this often: it gives the zeros when no image comes."""

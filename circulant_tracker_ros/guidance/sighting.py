@@ -47,4 +47,4 @@ class CameraView(NamedTuple):
     feet: float = math.nan  # how far the box's bottom is below the optical axis, per metre ahead
     # Rows of metres ahead, metres to the left, and how near ahead each would still be in sight.
     obstacles: Array | None = None  # without depth
-    blind: bool = False  # there should be depth, and there is none
+    expects_depth: bool = False  # so that to have none is a fault

@@ -56,7 +56,6 @@ def view_of(view: Any) -> CameraView:
     columns = view.obstacle_ahead, view.obstacle_left, view.obstacle_sight
     count = min(map(len, columns))
     obstacles = np.column_stack([column[:count] for column in columns]) if view.has_depth else None
-    blind = view.expects_depth and obstacles is None
     return CameraView(
-        view.repeated, view.mixed, view.range_from_height, view.feet, obstacles, blind
+        view.repeated, view.mixed, view.range_from_height, view.feet, obstacles, view.expects_depth
     )
