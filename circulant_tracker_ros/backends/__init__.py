@@ -1,6 +1,7 @@
 """The appearance models. A new one is a file here and a line in `BACKENDS`."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
+from types import MappingProxyType
 from typing import Any, NamedTuple
 
 from ..settings import Settings
@@ -15,10 +16,12 @@ from .kernel_filter import KernelSettings
 class Entry(NamedTuple):
     settings: type[Settings]
     create: Callable[[Any], Backend]
+    loop: Mapping[str, Any] = MappingProxyType({})  # its own defaults for the loop's settings
 
 
 BACKENDS = {
-    "csk": Entry(KernelSettings, create_csk),
+    # A check costs as much as three of its frames.
+    "csk": Entry(KernelSettings, create_csk, {"check_time": 0.35}),
     "kcf": Entry(KcfSettings, Kcf),
     "hybrid": Entry(HybridSettings, Hybrid),
     "cfnet": Entry(CFNetSettings, create_cfnet),

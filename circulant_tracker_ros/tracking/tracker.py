@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
+from dataclasses import replace
 from typing import Any
 
 from ..arrays import Array
@@ -108,7 +109,9 @@ class MultiTracker:
 
 def tracker_specs(backend: str) -> dict[str, Spec]:
     """Every setting that `create_tracker` takes with this backend."""
-    return TrackSettings.specs() | BACKENDS[_known(backend)].settings.specs()
+    entry, specs = BACKENDS[_known(backend)], TrackSettings.specs()
+    own = {name: replace(specs[name], default=value) for name, value in entry.loop.items()}
+    return specs | own | entry.settings.specs()
 
 
 def create_tracker(backend: str = DEFAULT_BACKEND, **settings: Any) -> Tracker:
@@ -132,7 +135,8 @@ def create_parts(name: str, given: dict[str, Any]) -> tuple[Backend, Calibration
     for key in given:
         if key not in specs:
             raise ValueError(f"{name} has no setting {key!r}; it has {', '.join(specs)}")
-    entry, settings = BACKENDS[name], TrackSettings(**TrackSettings.own(given))
+    entry = BACKENDS[name]
+    settings = TrackSettings(**{**entry.loop, **TrackSettings.own(given)})
     backend = entry.create(entry.settings(**entry.settings.own(given)))
     if path := settings.confidence_calibration:
         return backend, Calibration.read(user_path(path), name), settings

@@ -12,7 +12,8 @@ from hypothesis import strategies as st
 from scenes import TARGET, follow, on, scene, settled, walk
 
 from circulant_tracker_ros import Box, State, create_tracker
-from circulant_tracker_ros.tracking.tracker import tracker_specs
+from circulant_tracker_ros.tracking.settings import TrackSettings
+from circulant_tracker_ros.tracking.tracker import create_parts, tracker_specs
 
 PATH = walk(12)
 IMAGES = [scene(box) for box in PATH]
@@ -188,3 +189,9 @@ def test_a_file_in_an_unknown_users_home_is_refused_by_name(backend):
     }:
         with pytest.raises(ValueError, match="~no-such-user"):
             create_tracker(backend, **{name: "~no-such-user/file"})
+
+
+def test_the_loop_has_the_defaults_that_the_backend_lists(backend):
+    listed = {name: spec.default for name, spec in tracker_specs(backend).items()}
+    assert create_parts(backend, {})[2] == TrackSettings(**TrackSettings.own(listed))
+    assert create_parts(backend, {"check_time": 0.1})[2].check_time == 0.1
