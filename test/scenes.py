@@ -76,6 +76,7 @@ class Thing(NamedTuple):
 class ScriptedBackend:
     """Gives a peak at each of `things` that a window reaches, the nearest first."""
 
+    follows_size = True
     embedder = None
 
     def __init__(self, cues=("odds", "spare")):

@@ -31,6 +31,10 @@ class Backend(Protocol):
         """The names of the cues that every refined candidate has."""
 
     @property
+    def follows_size(self) -> bool:
+        """Whether `refine` measures the size. If not, a search goes on fitting it."""
+
+    @property
     def calibration(self) -> Mapping[str, Any]:
         """How to weigh the cues, as `calibrate` stored it with the backend's weights."""
 

@@ -39,7 +39,7 @@ class Kcf(KernelFilter):
 
     def __init__(self, settings: KcfSettings) -> None:
         super().__init__(settings, _features, 0, shipped_calibration("kcf"))
-        self._follows_scale = settings.scale
+        self.follows_size = settings.scale
 
     def start(self, frame: Frame, box: Box) -> None:
         super().start(frame, box)
@@ -47,7 +47,7 @@ class Kcf(KernelFilter):
 
     def refine(self, frame: Frame, candidate: Candidate, last: Candidate | None) -> Candidate:
         box, size = candidate.box, None
-        if self._follows_scale and not (last and last.sample[1]):
+        if self.follows_size and not (last and last.sample[1]):
             box, size = self._scale.resize(frame, box)
         return Candidate(box, candidate.peak, (candidate.sample, size))
 

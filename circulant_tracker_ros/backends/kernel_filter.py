@@ -49,6 +49,7 @@ class KernelFilter:
     """Follows translation. The grid is fixed at the start, and the window follows the box."""
 
     cues: tuple[str, ...] = ()
+    follows_size = False
     embedder = None
 
     def __init__(

@@ -26,7 +26,7 @@ RIVALS, RIVAL_PEAK = 2, 0.28  # so many lower peaks, above this share of the bes
 SWITCH = 0.5  # log odds by which a challenger has to be better
 FAINT = -2.0  # log odds of presence, below which a box is on nothing
 TAKEN = -3.0  # log odds, for a lost target, of what another target holds or awaits
-SIZINGS = 3  # checks after a jump at which the size is fitted, since not every backend measures it
+SIZINGS = 3  # checks after a jump at which the size is fitted, since it may be far off
 LOST_CONFIDENCE = 0.5  # at most
 
 
@@ -184,8 +184,8 @@ class Loop:
             self._sizings = 0
         elif self._adrift:
             cursor.box = bounded(usual, frame)
-        elif self._sizings:
-            self._sizings -= 1
+        elif self._sizings or (track.belief.searching and not self._backend.follows_size):
+            self._sizings = max(self._sizings - 1, 0)
             cursor.box = bounded(track.redetector.sized(frame, usual), frame)
 
     def _check(

@@ -4,6 +4,7 @@ from itertools import combinations
 
 import cv2
 import pytest
+from scenes import follow
 
 from circulant_tracker_ros import Box, create_multi_tracker, create_tracker
 from circulant_tracker_ros.media.frame import as_frame
@@ -39,6 +40,15 @@ def test_no_other_bottle_is_taken_for_the_one_that_is_away(backend, images, x, s
         assert estimate.state == "lost" or (index not in gone and abs(estimate.box.x - x) < 90)
     assert estimate.state == "tracking"
     assert estimate.box.distance(box) < 0.25
+
+
+@pytest.mark.parametrize("check_time", [0.3, 0.37, 0.45])
+def test_a_bottle_that_was_found_too_large_in_a_hand_is_found_once_it_stands(images, check_time):
+    tracker, box = create_tracker("csk", check_time=check_time), Box(510, 105, 60, 205)
+    tracker.start(images[880], box)
+    last = follow(tracker, [images[index] for index in range(884, 1161, STRIDE)])[-1]
+    assert last.state == "tracking"
+    assert last.box.iou(box) > 0.6
 
 
 @pytest.mark.parametrize("shift", [(2.4, 3), (-2.4, -3), (1.8, -4), (-1.8, 4)])

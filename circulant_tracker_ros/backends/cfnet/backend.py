@@ -60,6 +60,7 @@ class _Seen(NamedTuple):
 
 class CFNet:
     cues: tuple[str, ...] = ()
+    follows_size = True
 
     def __init__(self, settings: CFNetSettings) -> None:
         device = choose_device(settings.device)

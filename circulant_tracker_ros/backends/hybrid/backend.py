@@ -46,6 +46,7 @@ class Hybrid:
     """The filter finds the target on every frame, and learns on every second one."""
 
     cues = "quality", "sharpness", "agreement", "colour", "colour_contrast"
+    follows_size = True
 
     def __init__(self, settings: HybridSettings) -> None:
         self._settings, self.embedder = settings, Embedder(settings.embedder)
