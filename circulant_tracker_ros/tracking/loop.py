@@ -105,6 +105,7 @@ class Loop:
         track, cursor = self.track, self._cursor
         if not self._settings.recover:
             news = NO_NEWS
+        track.crowded = news.crowded
         if news.detections is not None:
             track.testimony.hear()
         roused = self._rested and (news.detections is not None or news.taken(self._rested))
@@ -166,7 +167,7 @@ class Loop:
         cursor, recover, self._seconds = self._cursor, self._settings.recover, self._rest.end()
         step = self._predict(frame) if self._adrift else cursor.lead(self._seconds)
         guess = bounded(cursor.box.moved(*step), frame) if recover else cursor.box
-        [peaks] = self._backend.locate(frame, [guess])
+        [peaks] = self._backend.locate(frame, [guess], self.track.crowded)
         return guess, peaks
 
     def _answer(self, frame: Frame, guess: Box, peaks: Iterator[Candidate]) -> _Found:

@@ -12,6 +12,7 @@ from .target import Target
 from .testimony import NO_NEWS, SAME_THING, Absentee, Neighbour, News, agreement
 
 TURNS = 3  # frames in which every search runs once
+CROWDED = 3.0  # target sizes
 
 
 def find_all(targets: Sequence[Target], frame: Frame, stamp: float | None) -> None:
@@ -32,14 +33,18 @@ def play_round(
         targets[0].loop.weigh(frame, NO_NEWS)
         targets[0].finish(frame, stamp, may_rest=False)
         return
-    _weigh_in_turn(targets, frame, stamp, allotment)
     lead = max(targets, key=lambda each: each.primary, default=None)  # or the oldest
+    _weigh_in_turn(targets, lead, frame, stamp, allotment)
     for target in targets:
         target.finish(frame, stamp, may_rest=target is not lead)
 
 
 def _weigh_in_turn(
-    targets: Sequence[Target], frame: Frame, stamp: float | None, allotment: Allotment | None
+    targets: Sequence[Target],
+    lead: Target | None,
+    frame: Frame,
+    stamp: float | None,
+    allotment: Allotment | None,
 ) -> None:
     """The longer a target has been unseen, the later it may choose."""
     held = {each: _as_neighbour(each) for each in targets if each.loop.tracking}
@@ -54,7 +59,9 @@ def _weigh_in_turn(
         target.loop.proposals.suggest(allotment.hints(target) if allotment else ())
         lost = (each.loop.track for each in targets if each not in held and each is not target)
         absentees = [Absentee(each.motion, each.identity.first) for each in lost]
-        target.loop.weigh(frame, News(peers, detections, age, absentees))
+        box = target.loop.box
+        crowded = target is not lead and any(box.distance(each.box) < CROWDED for each in peers)
+        target.loop.weigh(frame, News(peers, detections, age, absentees, crowded))
         if target.loop.tracking:
             held[target] = _as_neighbour(target)
             for rival in rivals:

@@ -43,6 +43,7 @@ class News(NamedTuple):
     detections: Sequence[Box] | None = None  # that no peer holds; None if no detector looked
     age: float = 0.0  # s by which those that are not on the target are out of date
     absentees: Sequence[Absentee] = ()
+    crowded: bool = False  # this is a further target, with a peer close by
 
     def detection_on(self, box: Box) -> Box | None:
         """The detection that bears this box out."""

@@ -9,6 +9,7 @@ from hypothesis import strategies as st
 from scenes import STRANGER, TARGET, Cast, Thing, on, scene, states, walk
 
 from circulant_tracker_ros import Box, create_multi_tracker, create_tracker
+from circulant_tracker_ros.backends.hybrid.spotter import Lookout
 from circulant_tracker_ros.tracking.redetection import Redetector
 
 LEFT, RIGHT = Box(60, 90, 40, 48), Box(380, 96, 40, 48)
@@ -115,6 +116,20 @@ def test_a_further_target_rests_only_while_it_carries_on(change):
         leapt = Thing(played[-1][1][1].box.moved(12, 12), STRANGER)
         estimate = cast.show(Thing(LEFT), *[leapt] * (change == "leaps"))[2]
         assert estimate.box == leapt.box if change == "leaps" else estimate.state == "lost"
+
+
+def test_only_a_further_target_beside_another_goes_without_the_spotter(monkeypatch):
+    boxes = Box(20, 90, 40, 48), Box(90, 90, 40, 48), Box(270, 170, 40, 48)
+    image, trackers = scene(*boxes), create_multi_tracker(spotter_peak=1, rest_time=0)
+    for box in boxes:
+        trackers.add(image, box)
+    trackers.update(image)
+    looks, look = Counter(), Lookout.look
+    monkeypatch.setattr(Lookout, "look", lambda *a: looks.update([a[0]]) or look(*a))
+    for _ in range(30):
+        estimates = trackers.update(image)
+    assert all(map(on, estimates.values(), boxes))
+    assert sorted(looks.values()) == [1, 30, 30]  # once, for its template
 
 
 @pytest.mark.parametrize(("count", "searches"), [(1, 30), (2, 30), (3, 30), (6, 60)])

@@ -67,9 +67,11 @@ class Hybrid:
         self._template = self._refiner.template(view, self._chance.take(view.bins))
         self._lessons = 0  # since the filter last learnt
 
-    def locate(self, frame: Frame, guesses: Sequence[Box]) -> list[Iterator[Candidate]]:
+    def locate(
+        self, frame: Frame, guesses: Sequence[Box], crowded: bool = False
+    ) -> list[Iterator[Candidate]]:
         due = self._lessons > 0
-        return [self._locator.search(frame, guess, self._chance, due) for guess in guesses]
+        return [self._locator.search(frame, each, self._chance, due, crowded) for each in guesses]
 
     def refine(self, frame: Frame, candidate: Candidate, last: Candidate | None) -> Candidate:
         found = candidate.box

@@ -52,10 +52,13 @@ class Locator:
         self._filter = train_confined(spectrum, self._label, _support(box, region), 0 * spectrum, 0)
         self._conjugate = self._filter.conj()
 
-    def search(self, frame: Frame, guess: Box, chance: Floats, due: bool) -> Iterator[Candidate]:
+    def search(
+        self, frame: Frame, guess: Box, chance: Floats, due: bool, crowded: bool
+    ) -> Iterator[Candidate]:
         """The likeliest boxes, each with the filter's response and the window to learn from.
 
-        `due` says whether this frame can be a lesson.
+        `due` says whether this frame can be a lesson. Where it is `crowded`, the spotter only
+        keeps its template fresh: it sees that something is a person, and hardly which.
         """
         settings = self._settings
         region = _region(guess, settings.filter_area)
@@ -71,7 +74,7 @@ class Locator:
         top = float(response.max())
         both = response + colour * (settings.colour_weight * max(top, FAINT))
         spotted = None
-        if top < settings.spotter_peak or (due and self._lookout.stale):
+        if (top < settings.spotter_peak and not crowded) or (due and self._lookout.stale):
             spotted = self._lookout.look(bgr)
             both += settings.spotter_weight * spotted.support.take(_SHIFTS)
         seen = Window(region, spectrum, spotted)
