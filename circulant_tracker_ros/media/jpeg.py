@@ -15,6 +15,10 @@ from ..box import Box
 from .frame import ArrayFrame, Frame, Levels
 from .levels import Detail
 
+# A part of the picture may be enlarged so much from what was decoded. The finest crops are of the
+# target alone, and tracking is as good with half their detail. The whole is for people to see.
+ENLARGEMENT = 2
+
 # By reduction: the flags that decode to grey and to colour.
 _FLAGS = {
     8: (cv2.IMREAD_REDUCED_GRAYSCALE_8, cv2.IMREAD_REDUCED_COLOR_8),
@@ -51,8 +55,8 @@ class JpegFrame(Frame):
         return frame
 
     def crop(self, region: Box, size: tuple[int, int], grey: bool = False) -> Pixels:
-        asked = self._asked
-        asked.step = min(asked.step, region.width / size[0], region.height / size[1])
+        asked, step = self._asked, region.side / math.sqrt(size[0] * size[1])
+        asked.step = min(asked.step, step if region == self.bounds else ENLARGEMENT * step)
         asked.colour |= not grey
         image = self._covering(asked)
         return image.crop(Box(*(length / self._reduction for length in region)), size, grey)
@@ -81,7 +85,7 @@ def _expected(details: Sequence[Detail]) -> Detail:
         for earlier, later in pairwise(details)
     )
     if rises < 2:
-        return details[-1]
+        return details[-1] if details else Detail()
     return Detail(min(each.step for each in details), any(each.colour for each in details))
 
 

@@ -40,7 +40,7 @@ DETAIL_FRAMES = 24
 class Detail:
     """The most that the crops of one frame asked for."""
 
-    step: float = 1.0  # image pixels to a cropped pixel, at the finest
+    step: float = 1.0  # image pixels to a decoded pixel, at most
     colour: bool = True
 
 
@@ -52,7 +52,7 @@ class Levels:
     """
 
     def __init__(self) -> None:
-        self.details = deque([Detail()], maxlen=DETAIL_FRAMES)  # of the last frames
+        self.details: deque[Detail] = deque(maxlen=DETAIL_FRAMES)  # of the last frames
         self._band: tuple[float, float] | None = None
 
     def follow(self, pixels: Array) -> Ramp:

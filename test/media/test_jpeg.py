@@ -9,6 +9,7 @@ from hypothesis import strategies as st
 from circulant_tracker_ros import Box, create_tracker
 from circulant_tracker_ros.media.encodings import compressed_frame
 from circulant_tracker_ros.media.frame import Levels, as_frame
+from circulant_tracker_ros.media.levels import Detail
 from circulant_tracker_ros.media.synthetic import footage, texture
 
 PICTURE = texture(643, 485, grain=40)
@@ -46,7 +47,7 @@ def test_a_reduced_crop_shows_the_same_place(step, grey):
 
 def test_each_frame_is_decoded_once_and_no_finer_than_needed(decodes):
     levels = Levels()
-    for side in (130, 130, 130, 40, 40, 300, 300):
+    for side in (65, 65, 65, 20, 20, 150, 150):
         frame = as_frame(compressed_frame(JPEG), levels)
         frame.crop(frame.bounds, (16, 12), grey=True)
         frame.crop(Box(9, 9, side, side), (32, 32), grey=True)
@@ -64,6 +65,16 @@ def test_a_track_that_looks_closer_now_and_then_seldom_decodes_twice(decodes, ba
             decodes.clear()
         tracker.update(compressed_frame(packed(image)))
     assert 30 <= len(decodes) <= 32  # it takes two frames decoded twice to see that the need recurs
+
+
+@pytest.mark.parametrize(("backend", "rows"), [("csk", 120), ("hybrid", 240)])
+def test_a_60_px_target_needs_no_full_picture_after_the_first(decodes, backend, rows):
+    (first, box), *rest = footage(30, (640, 480), (60, 60))
+    tracker = create_tracker(backend)
+    tracker.start(compressed_frame(packed(first)), box)
+    for image, truth in rest:
+        assert tracker.update(compressed_frame(packed(image))).box.iou(truth) > 0.85
+    assert max(shape[0] for shape in decodes[1:]) == rows
 
 
 def test_a_large_target_is_tracked_in_reduced_pictures(decodes):
@@ -129,7 +140,7 @@ def test_a_bad_picture_is_named(data, format, cause):
 def test_damage_is_raised_before_the_first_crop_or_not_at_all(place, value):
     data, levels = bytearray(packed(PICTURE[:48, :64])), Levels()
     data[place] = value
-    levels.details[-1].step, levels.details[-1].colour = 8, False
+    levels.details.append(Detail(8, False))
     try:
         frame = as_frame(compressed_frame(data), levels)
     except ValueError:
