@@ -21,7 +21,7 @@ class Entry(NamedTuple):
 
 BACKENDS = {
     # A check costs as much as three of its frames.
-    "csk": Entry(KernelSettings, create_csk, {"check_time": 0.35}),
+    "csk": Entry(KernelSettings, create_csk, {"check_time": 0.4}),
     "kcf": Entry(KcfSettings, Kcf),
     "hybrid": Entry(HybridSettings, Hybrid),
     "cfnet": Entry(CFNetSettings, create_cfnet),
