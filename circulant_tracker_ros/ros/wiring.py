@@ -12,15 +12,16 @@ from rclpy.node import Node
 from rclpy.publisher import Publisher, PublisherEventCallbacks
 from rclpy.qos import QoSProfile
 from rclpy.subscription import Subscription
+from rclpy.timer import Timer
 
 log = logging.getLogger(__name__)
 
 REPEAT_SECONDS = 10.0
 
 
-def every(node: Node, seconds: float, callback: Callable[[], None]) -> None:
+def every(node: Node, seconds: float, callback: Callable[[], None]) -> Timer:
     """A timer on a steady clock: the node's stands still under use_sim_time without /clock."""
-    node.create_timer(seconds, callback, clock=Clock(clock_type=ClockType.STEADY_TIME))
+    return node.create_timer(seconds, callback, clock=Clock(clock_type=ClockType.STEADY_TIME))
 
 
 def quiet_publisher(node: Node, kind: type, name: str, qos: QoSProfile | int) -> Publisher:

@@ -28,6 +28,7 @@ from .inlet import SILENCE_SECONDS, Form, Inlet
 log = logging.getLogger(__name__)
 
 _WATCH_SECONDS = 0.1
+_CALM_SECONDS = 1.0  # for which images put the watch off: each turn of the executor is dear
 _QUEUE = 60  # compressed messages: video needs every one, also those that come during a slow frame
 
 
@@ -52,7 +53,7 @@ class CameraInput:
         self._complain_of_gap = Complaint(f"waiting for a key frame on {self._name}")
         self._open()
         self._watch()
-        every(node, _WATCH_SECONDS, self._watch)
+        self._timer = every(node, _WATCH_SECONDS, self._watch)
 
     @property
     def silence(self) -> float:
@@ -92,6 +93,7 @@ class CameraInput:
         self._opened_compressed = self.compressed
 
     def _watch(self) -> None:
+        self._watched = time.monotonic()
         if self._opened_compressed != self.compressed:
             self._inlet.close()
             self._open()
@@ -124,6 +126,8 @@ class CameraInput:
                 self._refuse(error)
         if newest is not None or self.bad > bad:
             self._heard, self._warning_due = time.monotonic(), 0.0
+            if self._heard - self._watched < _CALM_SECONDS:
+                self._timer.reset()
 
     def _count(self, sequence: int | None) -> None:
         previous, self.sequence = self.sequence, sequence
