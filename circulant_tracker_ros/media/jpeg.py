@@ -15,9 +15,9 @@ from ..box import Box
 from .frame import ArrayFrame, Frame, Levels
 from .levels import Detail
 
-# A part of the picture may be enlarged so much from what was decoded. The finest crops are of the
-# target alone, and tracking is as good with half their detail. The whole is for people to see.
-ENLARGEMENT = 2
+# Crops of up to so many pixels a side track as well when they are enlarged so much from what was
+# decoded. CFNet's larger ones do not, and the whole picture is for people to see.
+SMALL, ENLARGEMENT = 128, 2
 
 # By reduction: the flags that decode to grey and to colour.
 _FLAGS = {
@@ -56,7 +56,8 @@ class JpegFrame(Frame):
 
     def crop(self, region: Box, size: tuple[int, int], grey: bool = False) -> Pixels:
         asked, step = self._asked, region.side / math.sqrt(size[0] * size[1])
-        asked.step = min(asked.step, step if region == self.bounds else ENLARGEMENT * step)
+        lax = max(size) <= SMALL and region != self.bounds
+        asked.step = min(asked.step, ENLARGEMENT * step if lax else step)
         asked.colour |= not grey
         image = self._covering(asked)
         return image.crop(Box(*(length / self._reduction for length in region)), size, grey)

@@ -45,6 +45,18 @@ def test_a_reduced_crop_shows_the_same_place(step, grey):
     assert np.abs(crop.astype(int) - as_frame(DECODED).crop(region, (32, 32), grey)).mean() < 1.5
 
 
+@pytest.mark.parametrize(("side", "rows"), [(128, 243), (129, 485)])
+def test_only_a_small_crop_is_enlarged(decodes, side, rows):
+    compressed_frame(JPEG).crop(Box(9, 9, side, side), (side, side))
+    assert decodes[0][0] == rows
+
+
+def test_a_tiny_picture_is_whole():
+    data = packed(PICTURE[:48, :64])
+    expected = cv2.imdecode(np.frombuffer(data, np.uint8), cv2.IMREAD_COLOR)
+    assert np.array_equal(compressed_frame(data).picture(), expected)
+
+
 def test_each_frame_is_decoded_once_and_no_finer_than_needed(decodes):
     levels = Levels()
     for side in (65, 65, 65, 20, 20, 150, 150):
