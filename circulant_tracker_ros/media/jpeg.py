@@ -18,6 +18,7 @@ from .levels import Detail
 # Crops of up to so many pixels a side track as well when they are enlarged so much from what was
 # decoded. CFNet's larger ones do not, and the whole picture is for people to see.
 SMALL, ENLARGEMENT = 128, 2
+THIN_ENLARGEMENT = 3  # at most, along either axis
 
 # By reduction: the flags that decode to grey and to colour.
 _FLAGS = {
@@ -55,9 +56,11 @@ class JpegFrame(Frame):
         return frame
 
     def crop(self, region: Box, size: tuple[int, int], grey: bool = False) -> Pixels:
-        asked, step = self._asked, region.side / math.sqrt(size[0] * size[1])
-        lax = max(size) <= SMALL and region != self.bounds
-        asked.step = min(asked.step, ENLARGEMENT * step if lax else step)
+        asked, x, y = self._asked, region.width / size[0], region.height / size[1]
+        step = min(x, y)
+        if max(size) <= SMALL and region != self.bounds:
+            step = min(ENLARGEMENT * math.sqrt(x * y), THIN_ENLARGEMENT * step)
+        asked.step = min(asked.step, step)
         asked.colour |= not grey
         image = self._covering(asked)
         return image.crop(Box(*(length / self._reduction for length in region)), size, grey)

@@ -89,6 +89,17 @@ def test_a_60_px_target_needs_no_full_picture_after_the_first(decodes, backend, 
     assert max(shape[0] for shape in decodes[1:]) == rows
 
 
+@pytest.mark.parametrize("size", [(16, 400), (400, 20)])
+def test_a_thin_target_keeps_the_detail_across_it(size):
+    (first, box), *rest = footage(40, (1280, 720), size, 2)
+    tracker = create_tracker()
+    tracker.start(compressed_frame(packed(first)), box)
+    for image, truth in rest:
+        estimate = tracker.update(compressed_frame(packed(image)))
+        assert estimate.state == "tracking"
+        assert estimate.box.iou(truth) > 0.6
+
+
 def test_a_large_target_is_tracked_in_reduced_pictures(decodes):
     (first, box), *rest = footage(5, (1280, 960), (600, 600), speed=8)
     tracker, levels = create_tracker("csk", recover=False), Levels()
