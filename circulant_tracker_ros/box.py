@@ -80,7 +80,10 @@ class Box(NamedTuple):
         return math.dist(self.center, other.center) / self.side
 
     def shared_area(self, other: Box) -> float:
-        width = min(self.x + self.width, other.x + other.width) - max(self.x, other.x)
+        left, right = self.x, self.x + self.width
+        if right <= other.x or other.x + other.width <= left:  # as most in a crowd are
+            return 0.0
+        width = min(right, other.x + other.width) - max(left, other.x)
         height = min(self.y + self.height, other.y + other.height) - max(self.y, other.y)
         return width * height if width > 0 and height > 0 else 0.0
 

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from ..box import Box
 from ..media.frame import Frame
 from .camera_motion import Shift
-from .identity import Identity, Likeness
+from .identity import Identity, Likeness, Looks
 from .motion import Motion
 from .settings import TrackSettings
 
@@ -32,7 +32,7 @@ MINGLED_MOTION = 0.2  # the share that is left of it, and then only to bear out 
 @dataclass(eq=False)
 class Distractor:
     motion: Motion
-    likeness: Likeness  # from when it was last seen beside the target
+    looks: Looks  # from when it was last seen beside the target
     mingled: bool = False  # it stayed hidden at the target, so places say little of who is who
     unvisited: float = 0.0  # s since it was looked for
 
@@ -49,24 +49,24 @@ class Distractors:
             track.motion.predict(seconds, camera)
             track.unvisited += seconds
 
-    def add(self, seen: Box, likeness: Likeness) -> None:
+    def add(self, seen: Box, looks: Looks) -> None:
         """Note a thing that is not the target."""
         if track := self._nearest(seen):
             track.motion.correct(seen)
-            track.likeness, track.mingled = likeness, False
+            track.looks, track.mingled = looks, False
             return
-        self.tracks.append(Distractor(Motion(seen), likeness))
+        self.tracks.append(Distractor(Motion(seen), looks))
         if len(self.tracks) > MAX_DISTRACTORS:
             # The more like the target a thing is, the longer it is worth remembering.
-            stale = max(self.tracks, key=lambda t: t.likeness.distance * (t.motion.unseen + 1))
+            stale = max(self.tracks, key=lambda t: t.looks.distance * (t.motion.unseen + 1))
             self.tracks.remove(stale)
 
-    def suspect(self, seen: Box, likeness: Likeness) -> None:
+    def suspect(self, seen: Box, looks: Looks) -> None:
         """The same for a search's find. It may be badly framed, so the more alike view is kept."""
         known = self._nearest(seen)
-        if known and known.likeness.distance < likeness.distance:
-            likeness = known.likeness
-        self.add(seen, likeness)
+        if known and known.looks.distance < looks.distance:
+            looks = known.looks
+        self.add(seen, looks)
 
     def follow(self, seen: Box) -> None:
         """Move the distractor that this thing is, if any."""
@@ -102,7 +102,7 @@ class Distractors:
 
         Only those count whose looks are `within` this distance of the target's.
         """
-        alike = (track for track in self.tracks if track.likeness.distance <= within)
+        alike = (track for track in self.tracks if track.looks.distance <= within)
         return self.odds_against(alike, box, likeness, target)
 
     def odds_against(
@@ -110,11 +110,11 @@ class Distractors:
     ) -> float:
         own, least = target.plausibility(box), math.inf
         for track in others:
-            distance = self._identity.distance(likeness.view, track.likeness.view)
+            distance = self._identity.distance(likeness.view, track.looks.view)
             looks = LOOKS * math.log((distance + FLOOR) / (likeness.distance + FLOOR))
             # Looks say no more than the distractor is unlike the target: of a twin, nothing.
-            unlike = max(track.likeness.distance - min(likeness.distance, TWIN_NOISE), 0)
-            most_against = LOOKS * max(track.likeness.distance - FLOOR, 0)
+            unlike = max(track.looks.distance - min(likeness.distance, TWIN_NOISE), 0)
+            most_against = LOOKS * max(track.looks.distance - FLOOR, 0)
             looks = min(max(looks, -most_against), LOOKS * unlike * (1 + unlike))
             motion = min(max(own - track.motion.plausibility(box), MOTION[0]), MOTION[1])
             if track.mingled:
@@ -124,12 +124,12 @@ class Distractors:
 
     def visit(self) -> Box:
         """Where to look for the one that is most overdue, look-alikes first. There must be one."""
-        track = max(self.tracks, key=lambda t: t.unvisited / (t.likeness.distance + FLOOR) ** 2)
+        track = max(self.tracks, key=lambda t: t.unvisited / (t.looks.distance + FLOOR) ** 2)
         track.unvisited = 0.0
         return track.motion.box
 
     def _unlikeness(self, frame: Frame, box: Box, track: Distractor) -> float:
-        return self._identity.distance(self._identity.view(frame, box), track.likeness.view)
+        return self._identity.distance(self._identity.view(frame, box), track.looks.view)
 
     def _awaited(self, box: Box) -> Distractor | None:
         track = self._nearest(box)

@@ -31,6 +31,13 @@ class Likeness(NamedTuple):
     cues: list[float]  # as `cue_names` names them
 
 
+class Looks(NamedTuple):
+    """As much of a `Likeness` as has to be known of another thing."""
+
+    view: View
+    distance: float
+
+
 def cue_names(descriptors: Iterable[str]) -> list[str]:
     """For each descriptor: its likeness to the first view and to the nearest, and its margin."""
     kinds = "first", "nearest", "margin"
@@ -66,6 +73,9 @@ class Identity:
         cosines = self._views["stripes"].dot(self._descriptors["stripes"].describe(frame, box))
         own, other = np.maximum.reduceat(cosines, (0, OWN)).tolist()
         return margin(1 - own, 1 - other)
+
+    def looks(self, view: View) -> Looks:
+        return Looks(view, float(self._weights.dot(self._gaps(view, OWN)).min()))
 
     def compare(self, view: View) -> Likeness:
         if self._dual is None:
@@ -111,9 +121,10 @@ class Identity:
         self._ages[place] = 0
         self._keep(OWN + place, view, distances, 0.0)
 
-    def _gaps(self, view: View) -> Floats:
+    def _gaps(self, view: View, rows: int = OWN + OTHERS) -> Floats:
         """One minus the cosine, for each descriptor and each kept view."""
-        return np.asarray(1 - np.array([kept.dot(view[n]) for n, kept in self._views.items()]))
+        cosines = [kept[:rows].dot(view[name]) for name, kept in self._views.items()]
+        return np.asarray(1 - np.array(cosines))
 
     def _keep(self, row: int, view: View, distances: Floats, label: float) -> None:
         for name, kept in self._views.items():

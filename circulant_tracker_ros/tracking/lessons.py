@@ -120,9 +120,9 @@ class Lessons:
         self, frame: Frame, box: Box, other: Box, view: View | None = None
     ) -> None:
         if other.iou(box) < self._settings.apart_iou:
-            likeness = self._identity.compare(view or self._identity.view(frame, other))
-            self._distractors.add(other, likeness)
-            self._identity.learn_other(likeness.view)
+            view = view or self._identity.view(frame, other)
+            self._distractors.add(other, self._identity.looks(view))
+            self._identity.learn_other(view)
 
     def _survey(self, frame: Frame, box: Box) -> None:
         """Meet the look-alikes beyond the backend's window, which a search would come upon."""
@@ -131,7 +131,7 @@ class Lessons:
         for place in self._redetector.around(frame, box, SURVEYED):
             if place.iou(box) < apart:
                 view = self._identity.view(frame, place)
-                if self._identity.compare(view).distance < ALIKE:
+                if self._identity.looks(view).distance < ALIKE:
                     alike.append(place)
                 else:
                     self._identity.learn_other(view)

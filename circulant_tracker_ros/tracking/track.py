@@ -19,7 +19,7 @@ from .course import Course
 from .descriptors import descriptors
 from .distractors import ALIKE, Distractor, Distractors
 from .framing import Framing
-from .identity import Identity, Likeness
+from .identity import Identity, Likeness, Looks
 from .lessons import Lessons
 from .motion import Motion
 from .redetection import Redetector
@@ -156,7 +156,7 @@ class Track:
 
     def defers(self, verdict: Verdict, absentees: Sequence[Absentee]) -> bool:
         """Whether the candidate is more likely another lost target than this one."""
-        others = (Distractor(motion, self.identity.compare(view)) for motion, view in absentees)
+        others = (Distractor(motion, self.identity.looks(view)) for motion, view in absentees)
         box = verdict.candidate.box
         return self.distractors.odds_against(others, box, verdict.likeness, self.motion) < DEFERS
 
@@ -181,7 +181,7 @@ class Track:
             odds = partial(self.distractors.odds, box, likeness, self.motion)
             # A look-alike must not become the target by walking on, nor by a change of light.
             if (evidence.leap > 1 or self._course.astray(box) > APART) and odds(ALIKE) < 0:
-                self.distractors.suspect(box, likeness)
+                self.distractors.suspect(box, Looks(likeness.view, likeness.distance))
             elif odds() < self._settings.return_bar:
                 others.append(candidate)  # last: a distractor takes the first peak that suits it
         if not belief.unbroken:

@@ -18,7 +18,7 @@ def test_a_peak_off_course_moves_a_distractor_only_if_that_has_gone_there(dx, mo
     first, peak = ArrayFrame(scene(TARGET, TWIN, sprite=PLAIN)), TWIN.moved(dx, 0)
     identity = Identity(WEIGHT_FREE, first, TARGET)
     distractors = Distractors(identity, TrackSettings())
-    distractors.add(TWIN, identity.compare(identity.view(first, TWIN)))
+    distractors.add(TWIN, identity.looks(identity.view(first, TWIN)))
     distractors.predict(0.3, (0, 0), TARGET)
     place = peak if moves else TWIN
     distractors.glimpse(ArrayFrame(scene(TARGET, place, sprite=PLAIN)), peak)
@@ -29,8 +29,8 @@ def test_a_badly_framed_find_does_not_make_a_twin_seem_less_alike():
     frame = ArrayFrame(scene(TARGET, TWIN))
     identity = Identity(WEIGHT_FREE, frame, TARGET)
     distractors = Distractors(identity, TrackSettings())
-    whole, part = (identity.compare(identity.view(frame, TWIN.scaled(each))) for each in (1, 0.65))
-    for likeness in part, whole, part:
-        distractors.suspect(TWIN, likeness)
+    whole, part = (identity.looks(identity.view(frame, TWIN.scaled(each))) for each in (1, 0.65))
+    for looks in part, whole, part:
+        distractors.suspect(TWIN, looks)
     [twin] = distractors.tracks
-    assert twin.likeness is whole
+    assert twin.looks is whole
