@@ -24,6 +24,13 @@ WEIGHTS = {".onnx": "hybrid", ".npz": "cfnet"}
 @click.option("--exclude", multiple=True, help="Sequences to leave out: globs, or @FILE.")
 @click.option("--out", required=True, type=Path, help="The .onnx, .npz or JSON file to write.")
 @click.option("--rounds", default=1, show_default=True, type=click.IntRange(1))
+@click.option(
+    "--starts",
+    type=click.IntRange(1, 100),
+    default=1,
+    metavar="N",
+    help="Make each run N times, from slightly shifted boxes, for a steadier fit.",
+)
 @click.option("--jobs", type=click.IntRange(1), help="Processes.  [default: all cores]")
 def calibrate(
     folders: tuple[Path, ...],
@@ -31,6 +38,7 @@ def calibrate(
     exclude: tuple[str, ...],
     out: Path,
     rounds: int,
+    starts: int,
     jobs: int | None,
 ) -> None:
     """Fit the confidence of backends to the annotated footage in FOLDERS.
@@ -45,9 +53,10 @@ def calibrate(
     for name, settings in named:
         create_parts(name, settings)  # a wrong setting is refused before a long run
     with new_output(out) as draft:
+        jobs = jobs or cores()
         sequences = find_sequences(*folders, exclude=exclude, after=AFTER)
         fitted = {
-            name: refitted_calibration(name, settings, sequences, jobs or cores(), rounds)._asdict()
+            name: refitted_calibration(name, settings, sequences, jobs, rounds, starts)._asdict()
             for name, settings in named
         }
         if owner:

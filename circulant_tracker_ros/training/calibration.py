@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections import Counter
 from functools import partial
-from itertools import groupby
+from itertools import groupby, islice
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -13,17 +13,20 @@ from scipy.special import expit
 from tqdm import tqdm
 
 from ..arrays import Array
+from ..backends.interface import Backend
 from ..box import Box
 from ..evaluation.metrics import ON_TARGET_IOU, WRONG_IOU, has_box
+from ..evaluation.protocols import starts
 from ..evaluation.sequences import Sequence
 from ..evaluation.vanishing import vanishing
 from ..evaluation.workers import run_tasks
-from ..media.frame import as_frame
+from ..media.frame import Frame, as_frame
 from ..tracking.bounds import first_box
 from ..tracking.calibration import Calibration
 from ..tracking.estimate import State
 from ..tracking.loop import Loop
 from ..tracking.scoring import input_names
+from ..tracking.settings import TrackSettings
 from ..tracking.testimony import NO_NEWS
 from ..tracking.track import Track, Verdict
 from ..tracking.tracker import create_parts
@@ -60,17 +63,77 @@ class _Witness(Track):
         return self.verdicts[-1]
 
 
+class _Run:
+    """Follows a target from one first box, and notes how right each judged candidate was."""
+
+    def __init__(
+        self,
+        backend: Backend,
+        calibration: Calibration,
+        settings: TrackSettings,
+        frame: Frame,
+        box: Box,
+    ) -> None:
+        backend.start(frame, box := first_box(box, frame))
+        self._witness = _Witness(backend, calibration, settings, frame, box)
+        self._loop = Loop(backend, self._witness, settings)
+        self._checks = self._frames = 0
+        self._shown: Counter[int] = Counter()  # frames, by row
+        self._standing: int | None = None  # the row whose confidence is being reported
+        self.rows: list[tuple[Array, float, float]] = []
+        self.misled = 0.0  # s
+
+    def step(self, frame: Frame, seconds: float, truth: Box | None, annotated: bool) -> None:
+        loop, verdicts = self._loop, self._witness.verdicts
+        verdicts.clear()
+        loop.aim(frame, seconds)
+        loop.find(frame)
+        loop.weigh(frame, NO_NEWS)
+        box, _, state = loop.finish(frame)
+        if not annotated:
+            self._standing = None
+            return
+        overlap = truth.iou if truth else lambda other: 0.0
+        self.misled += seconds * (state is State.TRACKING and overlap(box) < WRONG_IOU)
+        if self.misled > MISLED:
+            return
+        self._checks += bool(verdicts)
+        self._frames += 1
+        for candidate, _, score, evidence, _ in verdicts:
+            if score.inputs is not None:
+                self._standing = len(self.rows) if candidate.box == box else self._standing
+                self.rows.append((score.inputs, overlap(candidate.box), evidence.breaks))
+        if state is State.TRACKING and self._standing is not None:
+            self._shown[self._standing] += 1
+
+    def samples(self) -> Samples:
+        """A long run counts for more than a short one, but not in proportion: it repeats itself."""
+        inputs, iou, breaks = map(np.array, zip(*self.rows, strict=True))
+        weight = np.full(len(iou), max(self._checks, MIN_FRAMES) ** -0.5)
+        shown = np.array([self._shown[row] for row in range(len(iou))])
+        return Samples(inputs, iou, breaks, weight, shown * max(self._frames, MIN_FRAMES) ** -0.5)
+
+
 def refitted_calibration(
-    name: str, given: dict[str, Any], sequences: list[Sequence], jobs: int, rounds: int = 1
+    name: str,
+    given: dict[str, Any],
+    sequences: list[Sequence],
+    jobs: int,
+    rounds: int = 1,
+    count: int = 1,
 ) -> Calibration:
-    """Each round tracks with the calibration of the last, and all rounds' candidates are fitted."""
+    """Each round tracks with the calibration of the last, and all rounds' candidates are fitted.
+
+    With a `count` above 1, each run is made that many times, from slightly shifted boxes.
+    """
     backend, calibration, _ = create_parts(name, given)
     runs = trials(sequences)
     samples: list[Samples] = []
     for _ in range(rounds):
-        done = run_tasks(partial(observe, name, given, calibration), runs, min(jobs, len(runs)))
+        work = partial(observe, name, given, calibration, count)
+        done = run_tasks(work, runs, min(jobs, len(runs)))
         seen = dict(tqdm(done, f"calibrating {name}", len(runs), unit=" runs", disable=None))
-        samples += [own for index in sorted(seen) if (own := seen[index])]
+        samples += [own for index in sorted(seen) for own in seen[index]]
         calibration = fit_calibration(samples, input_names(backend))
     return calibration
 
@@ -98,49 +161,23 @@ def trials(sequences: list[Sequence]) -> list[Sequence]:
 
 
 def observe(
-    name: str, given: dict[str, Any], calibration: Calibration, sequence: Sequence
-) -> Samples | None:
-    """Track with this calibration, and note how right each judged candidate was."""
+    name: str, given: dict[str, Any], calibration: Calibration, count: int, sequence: Sequence
+) -> list[Samples]:
+    """Track with this calibration from `count` first boxes, which share the decoding."""
     backend, _, settings = create_parts(name, given)
-    boxed = has_box(sequence.boxes)
-    first, misled, checks, frames = int(boxed.argmax()), 0.0, 0, 0
-    rows: list[tuple[Array, float, float]] = []
-    shown: Counter[int] = Counter()  # frames, by row
-    standing = None  # the row whose confidence is being reported
-    for index, image in enumerate(sequence.frames()):
-        truth = Box(*sequence.boxes[index].tolist())
-        if index == first:
-            box = first_box(truth, frame := as_frame(image))
-            backend.start(frame, box)
-            witness = _Witness(backend, calibration, settings, frame, box)
-            loop = Loop(backend, witness, settings)
-        elif index > first:
-            witness.verdicts.clear()
-            loop.aim(frame := as_frame(image), 1 / sequence.rate)
-            loop.find(frame)
-            loop.weigh(frame, NO_NEWS)
-            box, _, state = loop.finish(frame)
-            if not (boxed[index] or sequence.absent[index]):
-                standing = None
-                continue
-            overlap = truth.iou if boxed[index] else lambda other: 0.0
-            misled += (state is State.TRACKING and overlap(box) < WRONG_IOU) / sequence.rate
-            if misled > MISLED:
-                break
-            checks, frames = checks + bool(witness.verdicts), frames + 1
-            for candidate, _, score, evidence, _ in witness.verdicts:
-                if score.inputs is not None:
-                    standing = len(rows) if candidate.box == box else standing
-                    rows.append((score.inputs, overlap(candidate.box), evidence.breaks))
-            if state is State.TRACKING and standing is not None:
-                shown[standing] += 1
-    if not rows:
-        return None
-    # A long run counts for more than a short one, but not in proportion: its frames are alike.
-    weight = np.full(len(rows), max(checks, MIN_FRAMES) ** -0.5)
-    reported = np.array([shown[row] for row in range(len(rows))]) * max(frames, MIN_FRAMES) ** -0.5
-    inputs, iou, breaks = map(np.array, zip(*rows, strict=True))
-    return Samples(inputs, iou, breaks, weight, reported)
+    plan, boxed = starts(sequence.boxes, count=count), has_box(sequence.boxes)
+    first = plan[0].frames.start
+    frames = map(as_frame, islice(sequence.frames(), first, None))
+    frame = next(frames)
+    runs = [_Run(backend.another(), calibration, settings, frame, start.box) for start in plan]
+    for index, frame in enumerate(frames, first + 1):
+        going = [run for run in runs if run.misled <= MISLED]
+        if not going:
+            break
+        truth = Box(*sequence.boxes[index].tolist()) if boxed[index] else None
+        for run in going:
+            run.step(frame, 1 / sequence.rate, truth, bool(truth or sequence.absent[index]))
+    return [run.samples() for run in runs if run.rows]
 
 
 def fit_calibration(samples: list[Samples], names: list[str]) -> Calibration:

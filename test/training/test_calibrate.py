@@ -12,7 +12,8 @@ from circulant_tracker_ros.backends.hybrid.refiner import SHIPPED
 from circulant_tracker_ros.cli.main import main
 from circulant_tracker_ros.evaluation.sequences import find_sequences
 from circulant_tracker_ros.evaluation.vanishing import CASES
-from circulant_tracker_ros.training.calibration import logistic_regression, trials
+from circulant_tracker_ros.tracking.tracker import create_parts
+from circulant_tracker_ros.training.calibration import logistic_regression, observe, trials
 
 
 def test_the_regression_finds_true_weights_and_refuses_negative_ones():
@@ -42,6 +43,14 @@ def test_the_trials_are_the_sequences_and_every_way_of_vanishing(clips):
     names = [trial.name for trial in trials(find_sequences(clips))]
     assert names[:3] == ["a", "b", "c"]
     assert [name.split("+")[1] for name in names[3:]] == list(CASES)
+
+
+def test_each_start_is_a_run_of_its_own(clips):
+    sequence, calibration = find_sequences(clips)[0], create_parts("kcf", {})[1]
+    runs = observe("kcf", {"check_time": 0}, calibration, 3, sequence)
+    assert [len(run.iou) for run in runs] == [len(sequence.boxes) - 1] * 3
+    assert all(np.flatnonzero(run.iou < 0.7).tolist() == [2] for run in runs)  # marked absent
+    assert len({run.inputs.tobytes() for run in runs}) == 3
 
 
 def test_a_json_file_holds_the_named_backends_and_is_used(clips, tmp_path):
