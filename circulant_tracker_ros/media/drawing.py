@@ -37,7 +37,7 @@ def annotate(
     """
     scale = min(1.0, max_side / max(frame.width, frame.height)) if max_side else 1.0
     size = max(round(frame.width * scale), 1), max(round(frame.height * scale), 1)
-    picture = frame.crop(frame.bounds, size)
+    picture = frame.sharp_crop(frame.bounds, size)
     colour = _COLOURS.get(state, _IDLE)
     zoom = max(size[0] / 960, 0.5)
     line = max(round(2 * zoom), 1)

@@ -39,7 +39,12 @@ class Frame(ABC):
         """The region scaled to `size` (width, height), as new 8-bit BGR or grey pixels.
 
         The image's edge is repeated where the region lies outside it. The cost follows `size`.
+        A frame may give half the detail, where that is much cheaper.
         """
+
+    def sharp_crop(self, region: Box, size: tuple[int, int]) -> Pixels:
+        """The same in BGR, with all the detail that `size` can hold."""
+        return self.crop(region, size)
 
     @property
     def bounds(self) -> Box:
@@ -47,7 +52,7 @@ class Frame(ABC):
 
     def picture(self) -> Pixels:
         """The whole image, as new BGR pixels."""
-        return self.crop(self.bounds, (self.width, self.height))
+        return self.sharp_crop(self.bounds, (self.width, self.height))
 
     def decoded(self, levels: Levels | None) -> Frame:
         """This frame, ready for a track that keeps `levels`. After this, no crop can fail."""

@@ -15,9 +15,7 @@ from ..box import Box
 from .frame import ArrayFrame, Frame, Levels
 from .levels import Detail
 
-# Crops of up to so many pixels a side track as well when they are enlarged so much from what was
-# decoded. CFNet's larger ones do not, and the whole picture is for people to see.
-SMALL, ENLARGEMENT = 128, 2
+ENLARGEMENT = 2  # a crop tracks as well when it is enlarged so much from what was decoded
 THIN_ENLARGEMENT = 3  # at most, along either axis
 
 # By reduction: the flags that decode to grey and to colour.
@@ -56,10 +54,16 @@ class JpegFrame(Frame):
         return frame
 
     def crop(self, region: Box, size: tuple[int, int], grey: bool = False) -> Pixels:
-        asked, x, y = self._asked, region.width / size[0], region.height / size[1]
-        step = min(x, y)
-        if max(size) <= SMALL and region != self.bounds:
-            step = min(ENLARGEMENT * math.sqrt(x * y), THIN_ENLARGEMENT * step)
+        x, y = region.width / size[0], region.height / size[1]
+        step = min(ENLARGEMENT * math.sqrt(x * y), THIN_ENLARGEMENT * min(x, y))
+        return self._crop(region, size, step, grey)
+
+    def sharp_crop(self, region: Box, size: tuple[int, int]) -> Pixels:
+        return self._crop(region, size, min(region.width / size[0], region.height / size[1]))
+
+    def _crop(self, region: Box, size: tuple[int, int], step: float, grey: bool = False) -> Pixels:
+        """From an image that is reduced by at most `step`."""
+        asked = self._asked
         asked.step = min(asked.step, step)
         asked.colour |= not grey
         image = self._covering(asked)

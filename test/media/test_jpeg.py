@@ -45,9 +45,9 @@ def test_a_reduced_crop_shows_the_same_place(step, grey):
     assert np.abs(crop.astype(int) - as_frame(DECODED).crop(region, (32, 32), grey)).mean() < 1.5
 
 
-@pytest.mark.parametrize(("side", "rows"), [(128, 243), (129, 485)])
-def test_only_a_small_crop_is_enlarged(decodes, side, rows):
-    compressed_frame(JPEG).crop(Box(9, 9, side, side), (side, side))
+@pytest.mark.parametrize(("method", "rows"), [("crop", 243), ("sharp_crop", 485)])
+def test_a_crop_is_enlarged_unless_it_has_to_be_sharp(decodes, method, rows):
+    getattr(compressed_frame(JPEG), method)(Box(9, 9, 128, 128), (128, 128))
     assert decodes[0][0] == rows
 
 

@@ -197,7 +197,7 @@ class CFNet:
             side * self._per_pixel[0] * box.width,
             side * self._per_pixel[1] * box.height,
         )
-        return frame.crop(Box.around(*box.center, width, height), (side, side))
+        return frame.sharp_crop(Box.around(*box.center, width, height), (side, side))
 
 
 def _resized(length: float, factor: float, limit: float) -> float:
