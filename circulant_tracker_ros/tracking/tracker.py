@@ -135,9 +135,9 @@ def create_parts(name: str, given: dict[str, Any]) -> tuple[Backend, Calibration
     for key in given:
         if key not in specs:
             raise ValueError(f"{name} has no setting {key!r}; it has {', '.join(specs)}")
-    entry = BACKENDS[name]
-    settings = TrackSettings(**{**entry.loop, **TrackSettings.own(given)})
-    backend = entry.create(entry.settings(**entry.settings.own(given)))
+    entry, values = BACKENDS[name], {key: spec.default for key, spec in specs.items()} | given
+    settings = TrackSettings(**TrackSettings.own(values))
+    backend = entry.create(entry.settings(**entry.settings.own(values)))
     if path := settings.confidence_calibration:
         return backend, Calibration.read(user_path(path), name), settings
     return backend, Calibration.of(backend.calibration), settings
