@@ -29,9 +29,9 @@ class Cursor:
         span = self._momentum * min(seconds, MAX_LEAD)
         return span * self._speed[0], span * self._speed[1]
 
-    def ahead(self, seconds: float) -> Box:
-        """Where it would be after so long at its full speed."""
-        return self.box.moved(seconds * self._speed[0], seconds * self._speed[1])
+    def ahead(self, box: Box, seconds: float) -> Box:
+        """Where a box would be after so long at its full speed."""
+        return box.moved(seconds * self._speed[0], seconds * self._speed[1])
 
     def step(self, found: Candidate, seconds: float) -> None:
         (x, y), (old_x, old_y), (vx, vy) = found.box.center, self.box.center, self._speed

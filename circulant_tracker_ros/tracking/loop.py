@@ -88,7 +88,7 @@ class Loop:
         track.belief.wait(seconds)
         track.testimony.wait(seconds)
         if rest.allowed and self._unchecked < track.belief.patience:
-            self._rested = rest.carry(frame, self._cursor.ahead(rest.seconds))
+            self._rested = rest.carry(frame, self._cursor.ahead(*rest.last_seen(self._cursor.box)))
         if self._rested:
             return
         if not (self._needs_detection or (yields and rest.brief)):
@@ -161,12 +161,14 @@ class Loop:
         """Carry on in frames that are resized by these factors."""
         self._cursor.stretch(x, y, frame)
         self._checked_peak = math.inf
+        self._rest.forget()
         self.track.stretch(x, y)
 
     def _ask(self, frame: Frame) -> tuple[Box, Iterator[Candidate]]:
-        cursor, recover, self._seconds = self._cursor, self._settings.recover, self._rest.end()
-        step = self._predict(frame) if self._adrift else cursor.lead(self._seconds)
-        guess = bounded(cursor.box.moved(*step), frame) if recover else cursor.box
+        box, since = self._rest.last_seen(self._cursor.box)
+        self._seconds = self._rest.end()
+        step = self._predict(frame) if self._adrift else self._cursor.lead(since)
+        guess = bounded(box.moved(*step), frame) if self._settings.recover else box
         [peaks] = self._backend.locate(frame, [guess], self.track.crowded)
         return guess, peaks
 

@@ -19,6 +19,7 @@ class Rest:
     def __init__(self, longest: float) -> None:
         self._longest = longest
         self._glimpse: Pixels | None = None
+        self._match: tuple[Box, float] | None = None  # the last, and `seconds` as it was then
         self.seconds = 0.0  # since the backend ran
 
     @property
@@ -28,6 +29,11 @@ class Rest:
     @property
     def allowed(self) -> bool:
         return self._glimpse is not None and self.brief
+
+    def last_seen(self, found: Box) -> tuple[Box, float]:
+        """The last match, or else this box from the backend, and the seconds since."""
+        box, then = self._match or (found, 0.0)
+        return box, self.seconds - then
 
     def allow(self, frame: Frame, box: Box) -> None:
         """The backend has just found the target here."""
@@ -44,9 +50,16 @@ class Rest:
             return None
         dx = x - REACH + vertex(*match[y, x - 1 : x + 2].tolist())
         dy = y - REACH + vertex(*match[y - 1 : y + 2, x].tolist())
-        return expected.moved(dx * expected.width / SIDE, dy * expected.height / SIDE)
+        box = expected.moved(dx * expected.width / SIDE, dy * expected.height / SIDE)
+        self._match = box, self.seconds
+        return box
+
+    def forget(self) -> None:
+        """The backend has to run next."""
+        self._glimpse = self._match = None
 
     def end(self) -> float:
         """Gives the seconds since the backend ran."""
-        seconds, self.seconds, self._glimpse = self.seconds, 0.0, None
+        seconds, self.seconds = self.seconds, 0.0
+        self.forget()
         return seconds

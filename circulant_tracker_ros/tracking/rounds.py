@@ -49,11 +49,12 @@ def _weigh_in_turn(
     """The longer a target has been unseen, the later it may choose."""
     held = {each: _as_neighbour(each) for each in targets if each.loop.tracking}
     age = allotment.age(stamp) if allotment else 0.0
+    seeded = [each for each in targets if each.seeded]
     for target in sorted(targets, key=lambda each: each.unseen):
         if target.superseded:
             continue
         held.pop(target, None)
-        rivals = [each for each in targets if each.may_be(target)]
+        rivals = [each for each in seeded if each.may_be(target)]
         peers = [neighbour for each, neighbour in held.items() if each not in rivals]
         detections = allotment.of(target, rivals) if allotment else None
         target.loop.proposals.suggest(allotment.hints(target) if allotment else ())
@@ -70,8 +71,9 @@ def _weigh_in_turn(
                     held.pop(rival, None)
         if allotment:
             allotment.settle(target, age)
-    for one, other in combinations((each.loop for each in held), 2):
-        if one.box.iou(other.box) > SAME_THING and one.tracking and other.tracking:
+    places = ((each.loop, neighbour.box) for each, neighbour in held.items())
+    for (one, box), (other, other_box) in combinations(places, 2):
+        if box.iou(other_box) > SAME_THING and one.tracking and other.tracking:
             min(one, other, key=lambda loop: loop.track.claim).lose()
 
 

@@ -47,10 +47,10 @@ class Target:
         self.seeded = self.loop.track.testimony.whole = True
 
     def may_be(self, lost: Target) -> bool:
-        """Whether a detector may have begun this track on that target, as it came back."""
+        """Whether this detector's track may have begun on that target, as it came back."""
         young = self.age < min(lost.unseen, YOUNG)
         akin = lost.kind == self.kind or not lost.detectable
-        return self.seeded and young and akin and not self.primary and not lost.loop.tracking
+        return young and akin and not self.primary and not lost.loop.tracking
 
     def aim(self, frame: Frame, stamp: float | None, yields: bool) -> None:
         (width, height), self._size = self._size, (frame.width, frame.height)

@@ -118,6 +118,25 @@ def test_a_further_target_rests_only_while_it_carries_on(change):
         assert estimate.box == leapt.box if change == "leaps" else estimate.state == "lost"
 
 
+def test_after_a_rest_the_backend_looks_where_the_target_last_matched(monkeypatch):
+    def script(seconds):  # it turns round on every fourth frame
+        steps = abs(round(30 * seconds) % 8 - 4)
+        return Thing(LEFT), Thing(RIGHT.moved(-2 * steps, 0), STRANGER)
+
+    cast, misses = Cast(*script(0)), []
+    locate = cast.backend.locate
+
+    def noted(frame, guesses, crowded=None):
+        if crowded is not None and guesses[0].x > 100:
+            misses.append(abs(guesses[0].x - cast.backend.things[1].box.x))
+        return locate(frame, guesses)
+
+    monkeypatch.setattr(cast.backend, "locate", noted)
+    cast.play(2, script)
+    assert 15 < len(misses) < 30
+    assert max(misses) < 2 * 2  # two frames' motion
+
+
 def test_only_a_further_target_beside_another_goes_without_the_spotter(monkeypatch):
     boxes = Box(20, 90, 40, 48), Box(90, 90, 40, 48), Box(270, 170, 40, 48)
     image, trackers = scene(*boxes), create_multi_tracker(spotter_peak=1, rest_time=0)
