@@ -18,6 +18,7 @@ from .testimony import SAME_THING, agreement, within_reach
 MAX_DETECTIONS = 1000  # in one image
 NEAREST = 32  # of them, that one target looks at
 UNDATED = 0.7  # s by which a box without its image's stamp may be late
+HIDDEN = 0.4  # the share of a detection that may lie in a passing target's box
 _FAR = 1e6  # px
 OLDEST = 0.5  # s of age that count, since by then a thing may be anywhere in a window
 
@@ -120,10 +121,15 @@ class Allotment:
         return [] if target.detectable else list(self._free.values())
 
     def unclaimed(self) -> Iterator[Detection]:
-        """Those that are on no target, and are no second box on one thing."""
-        taken = [box for each, box in self._then.items() if box and each.loop.tracking]
+        """Those that are on no target, are no second box on one thing, and can be seen."""
+        held = {each: box for each, box in self._then.items() if box and each.loop.tracking}
+        taken = list(held.values())
         for detection in self._report.detections:
-            if detection in self._free and all(detection.box.iou(b) <= SAME_THING for b in taken):
+            if (
+                detection in self._free
+                and all(detection.box.iou(box) <= SAME_THING for box in taken)
+                and not any(_hides(each, box, detection) for each, box in held.items())
+            ):
                 taken.append(detection.box)
                 yield detection
 
@@ -137,6 +143,12 @@ class Allotment:
         near = nsmallest(NEAREST, (each.box for each in detections), key=target.loop.box.distance)
         boxes = target.boxes_since(UNDATED)
         return max(boxes, key=lambda box: max(map(box.iou, near), default=0.0), default=None)
+
+
+def _hides(target: Target, box: Box, detection: Detection) -> bool:
+    """A track that began behind a passer-by would learn that one's looks, and go with it."""
+    covered = box.shared_area(detection.box) > HIDDEN * detection.box.side**2
+    return covered and target.kind == detection.kind and not target.stands_still
 
 
 def _pairs(boxes: Sequence[Box], detections: Sequence[Detection]) -> list[tuple[int, int]]:

@@ -15,6 +15,7 @@ from .loop import Loop
 REMEMBERED = 300  # frames, for a detector's boxes that come late
 NEAR = 0.1  # s within which an image stands in for the detector's
 MATCHES = 3
+STILL_TIME, STILL_IOU = 1.0, 0.7  # s, and its overlap with its boxes in that time
 YOUNG = 3.0  # s for which a detector's track can still turn out to be a lost target
 
 
@@ -41,6 +42,11 @@ class Target:
     @property
     def ended(self) -> bool:
         return self.superseded or (self.seeded and self.loop.proposals.given_up)
+
+    @property
+    def stands_still(self) -> bool:
+        boxes = self.boxes_since(STILL_TIME)
+        return self.age > STILL_TIME and all(box.iou(self.loop.box) > STILL_IOU for box in boxes)
 
     def mark_seeded(self) -> None:
         """A detector began it, so it is the whole of what that sees."""

@@ -97,6 +97,24 @@ def test_only_with_max_targets_above_one_do_detections_start_tracks():
         assert list(estimates) == list(range(1, count + 1))
 
 
+@pytest.mark.parametrize(
+    ("speed", "kind", "earliest", "latest"),
+    [(20, "", 0.6, 0.8), (0, "", 1.0, 1.1), (20, "cup", 0, 0.1)],
+    ids=["until that has passed", "or has stood for a second", "unless it is of another class"],
+)
+def test_a_thing_behind_a_target_waits_for_its_track(speed, kind, earliest, latest):
+    behind = Thing(Box(TARGET.x + 5, TARGET.y - 8, 20, 24), STRANGER)
+    cast, frames = Cast(HERE, max_targets=2), 0
+    while len(cast.group.targets) < 2 and frames < 60:
+        frames += 1
+        front = Thing(TARGET.moved(speed * frames / 30, 0))
+        found = DetectorFrame([Detection(front.box), Detection(behind.box, kind)], ("", "cup"))
+        cast.group.update(cast.picture([behind, front]), cast.time + frames / 30, found)
+    assert earliest < frames / 30 < latest
+    assert on(cast.trackers.estimates[1], front.box)
+    assert on(cast.trackers.estimates[2], behind.box)
+
+
 def test_a_seeded_track_that_has_given_up_ends_and_a_users_stays():
     cast = Cast(HERE, max_targets=2, search_frames=10)
     assert list(cast.show(HERE, BESIDE, detections=[TARGET, BESIDE.box])) == [1, 2]
