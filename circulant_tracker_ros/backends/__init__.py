@@ -20,9 +20,9 @@ class Entry(NamedTuple):
 
 
 BACKENDS = {
-    # A check costs as much as three of its frames.
+    # The cheaper a backend's frames, the more a check adds to them.
     "csk": Entry(KernelSettings, create_csk, {"check_time": 0.4}),
-    "kcf": Entry(KcfSettings, Kcf),
+    "kcf": Entry(KcfSettings, Kcf, {"check_time": 0.35}),
     "hybrid": Entry(HybridSettings, Hybrid),
     "cfnet": Entry(CFNetSettings, create_cfnet),
 }
