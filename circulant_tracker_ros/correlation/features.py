@@ -32,7 +32,7 @@ def gradient_cells(grey: Pixels, out: Floats | None = None) -> Floats:
     votes[:rows] += votes[-rows:]
     signed = cv2.sepFilter2D(votes[:-rows], -1, _BLEND, _BLEND).reshape(-1, rows, columns)
     unsigned = signed[: ORIENTATIONS // 2] + signed[ORIENTATIONS // 2 :]
-    energy = cv2.blur(np.einsum("cij,cij->ij", unsigned, unsigned), (3, 3))
+    energy = cv2.blur(np.square(unsigned).sum(axis=0), (3, 3))
     cells = np.concatenate((signed, unsigned), out=out)
     cells *= 1 / np.sqrt(energy + 400)  # the floor keeps sensor noise from looking like texture
     return np.asarray(np.minimum(cells, 0.5, out=cells))

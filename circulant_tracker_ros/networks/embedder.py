@@ -44,7 +44,8 @@ class Embedder:
         for planes, box in zip(pixels, boxes, strict=True):
             planes[:] = frame.crop(box.scaled(CONTEXT), (WIDTH, HEIGHT)).transpose(2, 0, 1)
         vectors = self._run(pixels)
-        return np.asarray(vectors / (np.linalg.norm(vectors, axis=1, keepdims=True) + 1e-12))
+        lengths = np.sqrt((vectors * vectors).sum(axis=1, keepdims=True))
+        return np.asarray(vectors / (lengths + 1e-12))
 
     def _run(self, pixels: Floats) -> Floats:
         return self._network.run({INPUT: pixels}, (OUTPUT,))[0]

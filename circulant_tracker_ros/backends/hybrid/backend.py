@@ -7,6 +7,8 @@ import math
 from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
+import cv2
+
 from ...box import Box
 from ...correlation.colour import histograms, target_chance
 from ...correlation.odds import chance
@@ -98,13 +100,13 @@ class Hybrid:
         view = RefinerView(frame.crop(region, (SIZE, SIZE)))
         colours = self._chance.take(view.bins)
         opinion = self._refiner.judge(view, colours, self._template, region)
-        inside = float(colours[_CORE].mean())
+        inside = cv2.mean(colours[_CORE])[0]
         cues = {
             "quality": opinion.quality,
             "sharpness": -math.log(opinion.errors[0] * opinion.errors[1]),
             "agreement": opinion.box.iou(box),
             "colour": inside,
-            "colour_contrast": inside - float(colours.mean()),
+            "colour_contrast": inside - cv2.mean(colours)[0],
         }
         return _corrected(box, opinion, self._settings), cues, view
 

@@ -108,10 +108,9 @@ def _pixels(frame: Frame, region: Box) -> tuple[Pixels, Pixels]:
 
 def _support(box: Box, region: Box) -> Floats:
     """The share of each cell that the box covers, when it is in the window's middle."""
-    rows, columns = (
-        np.clip(CELLS / 2 * box[i] / region[i] + 0.5 - _FROM_MIDDLE, 0, 1) for i in (3, 2)
-    )
-    return np.outer(rows, columns)
+    reach = np.array([[CELLS / 2 * box[i] / region[i] + 0.5] for i in (3, 2)], np.float32)
+    rows, columns = np.minimum(np.maximum(reach - _FROM_MIDDLE, 0), 1)
+    return np.asarray(rows[:, np.newaxis] * columns)
 
 
 _FROM_MIDDLE = np.abs(np.arange(CELLS, dtype=np.float32) - (CELLS - 1) / 2)

@@ -77,7 +77,7 @@ def view_of(keys: Floats, box: Box, region: Box) -> Floats:
 
 def _reader(start: float, length: float) -> Floats:
     """A matrix that interpolates `SIDE` evenly spread values from a row of cells."""
-    places = np.clip(start - 0.5 + length * _SHARES, 0, CELLS - 1)
+    places = np.minimum(np.maximum(start - 0.5 + length * _SHARES, 0), CELLS - 1)
     return np.asarray(np.maximum(1 - np.abs(places - _CELLS), 0))
 
 
