@@ -7,8 +7,8 @@ from bisect import bisect
 from collections import deque
 from typing import NamedTuple
 
+import cv2
 import numpy as np
-from scipy.spatial.transform import Rotation
 
 from ..arrays import Array
 
@@ -84,12 +84,18 @@ class FrameTree:
             raise ValueError(f"TF's nearest pose of {name} is {apart:.2f} s from the image")
         span = after.stamp - before.stamp
         share = min(max(stamp - before.stamp, 0), span + min(span, AHEAD)) / span if span else 0.0
-        start, end = Rotation.from_quat(before.rotation), Rotation.from_quat(after.rotation)
-        turn = Rotation.from_rotvec(share * (start.inv() * end).as_rotvec())
+        start, end = _rotation(*before.rotation), _rotation(*after.rotation)
+        turn = cv2.Rodrigues(start.T @ end)[0]
         matrix = np.eye(4)
-        matrix[:3, :3] = (start * turn).as_matrix()
+        matrix[:3, :3] = start @ cv2.Rodrigues(share * turn)[0]
         matrix[:3, 3] = np.dot((1 - share, share), (before.translation, after.translation))
         return matrix
+
+
+def _rotation(x: float, y: float, z: float, w: float) -> Array:
+    """A quaternion's matrix. SciPy's rotations would add 4 MB to the node."""
+    sine = math.hypot(x, y, z)
+    return cv2.Rodrigues(np.multiply((x, y, z), sine and 2 * math.atan2(sine, w) / sine))[0]
 
 
 def _jumps_back(link: _Link, transform: Transform) -> bool:

@@ -4,6 +4,7 @@ import math
 
 import numpy as np
 import pytest
+from scipy.spatial.transform import Rotation, Slerp
 
 from circulant_tracker_ros.guidance.frames import MAX_FRAMES, FrameTree, Transform
 
@@ -22,6 +23,20 @@ def tree():
     for stamp in np.arange(10, 11.01, 0.1):
         tree.add("odom", "base", turned(stamp, stamp - 10, (stamp - 10) / 2))
     return tree
+
+
+@pytest.mark.parametrize("angle", [0, 1e-6, 0.1, 3.1])
+@pytest.mark.parametrize("sign", [1, -1])
+def test_any_turn_is_interpolated_the_short_way(angle, sign):
+    random = np.random.default_rng(0)
+    for start in Rotation.from_quat([*np.eye(4), *random.normal(size=(20, 4))]):
+        axis, tree = random.normal(size=3), FrameTree()
+        end = start * Rotation.from_rotvec(angle * axis / math.hypot(*axis))
+        ends = start.as_quat(), end.as_quat()
+        tree.add("odom", "base", Transform(0, (0, 0, 0), tuple(ends[0])))
+        tree.add("odom", "base", Transform(1, (0, 0, 0), tuple(sign * ends[1])))
+        expected = Slerp((0, 1), Rotation.from_quat(ends))(0.3).as_matrix()
+        assert tree.pose("base", "odom", 0.3)[:3, :3] == pytest.approx(expected, abs=1e-5)
 
 
 @pytest.mark.parametrize("seconds", [0, 0.25, 0.93, 1, 1.06])
