@@ -28,6 +28,7 @@ WEIGHTS = {".onnx": "hybrid", ".npz": "cfnet"}
     "--starts",
     type=click.IntRange(1, 100),
     default=1,
+    show_default=True,
     metavar="N",
     help="Make each run N times, from slightly shifted boxes, for a steadier fit.",
 )

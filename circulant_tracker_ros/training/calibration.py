@@ -39,6 +39,7 @@ BROKEN_WEIGHT = 0.1  # after a break, identity decides, and most candidates are 
 MIN_FRAMES = 50  # a shorter run has the weight of a part of one so long
 RIDGE = 1e-3
 FEW = 20  # samples that the ridge is worth at least, or a little footage would be fitted wildly
+LEAST_SPREAD = 0.1  # or a cue that hardly varies in the footage could get any weight
 
 
 class Samples(NamedTuple):
@@ -63,7 +64,7 @@ class _Witness(Track):
         return self.verdicts[-1]
 
 
-class _Run:
+class _Observer:
     """Follows a target from one first box, and notes how right each judged candidate was."""
 
     def __init__(
@@ -134,7 +135,7 @@ def refitted_calibration(
         done = run_tasks(work, runs, min(jobs, len(runs)))
         seen = dict(tqdm(done, f"calibrating {name}", len(runs), unit=" runs", disable=None))
         samples += [own for index in sorted(seen) for own in seen[index]]
-        calibration = fit_calibration(samples, input_names(backend))
+        calibration = fit_calibration(samples, input_names(backend), FEW * count)
     return calibration
 
 
@@ -169,7 +170,7 @@ def observe(
     first = plan[0].frames.start
     frames = map(as_frame, islice(sequence.frames(), first, None))
     frame = next(frames)
-    runs = [_Run(backend.another(), calibration, settings, frame, start.box) for start in plan]
+    runs = [_Observer(backend.another(), calibration, settings, frame, start.box) for start in plan]
     for index, frame in enumerate(frames, first + 1):
         going = [run for run in runs if run.misled <= MISLED]
         if not going:
@@ -180,7 +181,7 @@ def observe(
     return [run.samples() for run in runs if run.rows]
 
 
-def fit_calibration(samples: list[Samples], names: list[str]) -> Calibration:
+def fit_calibration(samples: list[Samples], names: list[str], few: int = FEW) -> Calibration:
     if not samples:
         raise ValueError("the footage has no annotated frame after a first one")
     inputs, iou, breaks, weight, reported = map(np.concatenate, zip(*samples, strict=True))
@@ -190,22 +191,24 @@ def fit_calibration(samples: list[Samples], names: list[str]) -> Calibration:
     clear, unbroken = present | (iou < WRONG_IOU), weight * (np.exp(-breaks) + BROKEN_WEIGHT)
     shown = reported > 0
     fits = (
-        logistic_regression(inputs[clear], present[clear], unbroken[clear]),
-        logistic_regression(inputs[shown], iou[shown] > ON_TARGET_IOU, reported[shown]),
+        logistic_regression(inputs[clear], present[clear], unbroken[clear], few),
+        logistic_regression(inputs[shown], iou[shown] > ON_TARGET_IOU, reported[shown], few),
     )
     return Calibration(*({n: w for n, w in zip(names, fit, strict=True) if w} for fit in fits))
 
 
-def logistic_regression(inputs: Array, outcome: Array, weight: Array) -> list[float]:
+def logistic_regression(
+    inputs: Array, outcome: Array, weight: Array, few: int = FEW
+) -> list[float]:
     """Weights whose product with a row of inputs is the log odds of its outcome.
 
     Only the constant's may be negative. The cues are much alike, and free weights would play them
     against each other, which fits this footage better and other footage worse.
     """
-    mean, spread = inputs.mean(axis=0), inputs.std(axis=0) + 0.01
+    mean, spread = inputs.mean(axis=0), np.maximum(inputs.std(axis=0), LEAST_SPREAD)
     mean[0], spread[0] = 0, 1
     standard, weight = (inputs - mean) / spread, weight / weight.sum()
-    ridge = np.full(len(mean), max(RIDGE, FEW / len(inputs)))
+    ridge = np.full(len(mean), max(RIDGE, few / len(inputs)))
     ridge[0] = RIDGE
 
     def loss(w: Array) -> tuple[float, Array]:

@@ -26,8 +26,15 @@ def test_the_regression_finds_true_weights_and_refuses_negative_ones():
     assert logistic_regression(inputs, ~outcome, np.ones(20000))[1] == 0
 
 
-def calibrate(clips, out, *trackers):
-    options = [f"--tracker={tracker}" for tracker in trackers]
+def test_a_cue_that_hardly_varies_gets_no_great_weight():
+    random = np.random.default_rng(0)
+    outcome = random.random(20000) < 0.5
+    inputs = np.c_[np.ones(20000), 0.001 * outcome + random.normal(0, 0.002, 20000)]
+    assert logistic_regression(inputs, outcome, np.ones(20000))[1] < 30
+
+
+def calibrate(clips, out, *trackers, starts=1):
+    options = [f"--starts={starts}", *(f"--tracker={tracker}" for tracker in trackers)]
     return CliRunner().invoke(main, ["calibrate", str(clips), *options, f"--out={out}", "--jobs=1"])
 
 
@@ -55,7 +62,7 @@ def test_each_start_is_a_run_of_its_own(clips):
 
 def test_a_json_file_holds_the_named_backends_and_is_used(clips, tmp_path):
     out = tmp_path / "fit.json"
-    assert calibrate(clips, out, "csk", "kcf").exit_code == 0
+    assert calibrate(clips, out, "csk", "kcf", starts=2).exit_code == 0
     assert list(json.loads(out.read_text())) == ["csk", "kcf"]
     present, gone = confidences("kcf", confidence_calibration=out)
     assert gone < 0.2 < 0.6 < present
