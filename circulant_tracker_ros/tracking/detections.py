@@ -121,16 +121,25 @@ class Allotment:
         return [] if target.detectable else list(self._free.values())
 
     def unclaimed(self) -> Iterator[Detection]:
-        """Those that are on no target, are no second box on one thing, and can be seen."""
-        held = {each: box for each, box in self._then.items() if box and each.loop.tracking}
-        taken = list(held.values())
-        for detection in self._report.detections:
-            if (
-                detection in self._free
-                and all(detection.box.iou(box) <= SAME_THING for box in taken)
-                and not any(_hides(each, box, detection) for each, box in held.items())
+        """Those that are on no target, are no second box on one thing, and can be seen.
+
+        A track that began behind a passer-by would learn that one's looks, and go with it.
+        """
+        free = [each for each in self._report.detections if each in self._free]
+        taken, passing = [], []
+        for target, box in self._then.items():
+            if box and target.loop.tracking:
+                taken.append(box)
+                front = Detection(box, target.kind or "")
+                if target.is_passing(any(_covers(front, each) for each in free)):
+                    passing.append(front)
+        for detection in free:
+            if not (
+                any(detection.box.iou(box) > SAME_THING for box in taken)
+                or any(_covers(front, detection) for front in passing)
             ):
                 taken.append(detection.box)
+                passing.append(detection)
                 yield detection
 
     def _box_then(self, target: Target) -> Box | None:
@@ -145,10 +154,9 @@ class Allotment:
         return max(boxes, key=lambda box: max(map(box.iou, near), default=0.0), default=None)
 
 
-def _hides(target: Target, box: Box, detection: Detection) -> bool:
-    """A track that began behind a passer-by would learn that one's looks, and go with it."""
-    covered = box.shared_area(detection.box) > HIDDEN * detection.box.side**2
-    return covered and target.kind == detection.kind and not target.stands_still
+def _covers(front: Detection, other: Detection) -> bool:
+    shared = front.box.shared_area(other.box)
+    return front.kind == other.kind and shared > HIDDEN * other.box.side**2
 
 
 def _pairs(boxes: Sequence[Box], detections: Sequence[Detection]) -> list[tuple[int, int]]:

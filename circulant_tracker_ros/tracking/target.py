@@ -15,7 +15,7 @@ from .loop import Loop
 REMEMBERED = 300  # frames, for a detector's boxes that come late
 NEAR = 0.1  # s within which an image stands in for the detector's
 MATCHES = 3
-STILL_TIME, STILL_IOU = 1.0, 0.7  # s, and its overlap with its boxes in that time
+PASSING = 1.5  # s for which it may cover another thing, and still be only passing it
 YOUNG = 3.0  # s for which a detector's track can still turn out to be a lost target
 
 
@@ -38,25 +38,21 @@ class Target:
         self._clock, self._size = Clock(stamp), (frame.width, frame.height)
         self._past = deque([_Moment(stamp or 0.0, 0.0, loop.box)], REMEMBERED)
         self._matches = 0  # in a row, while its class is not known
+        self._covering: tuple[float, float] | None = None  # its ages when it first and last did
 
     @property
     def ended(self) -> bool:
         return self.superseded or (self.seeded and self.loop.proposals.given_up)
-
-    @property
-    def stands_still(self) -> bool:
-        boxes = self.boxes_since(STILL_TIME)
-        return self.age > STILL_TIME and all(box.iou(self.loop.box) > STILL_IOU for box in boxes)
 
     def mark_seeded(self) -> None:
         """A detector began it, so it is the whole of what that sees."""
         self.seeded = self.loop.track.testimony.whole = True
 
     def may_be(self, lost: Target) -> bool:
-        """Whether this detector's track may have begun on that target, as it came back."""
+        """Whether a detector may have begun this track on that target, as it came back."""
         young = self.age < min(lost.unseen, YOUNG)
         akin = lost.kind == self.kind or not lost.detectable
-        return young and akin and not self.primary and not lost.loop.tracking
+        return self.seeded and young and akin and not self.primary and not lost.loop.tracking
 
     def aim(self, frame: Frame, stamp: float | None, yields: bool) -> None:
         (width, height), self._size = self._size, (frame.width, frame.height)
@@ -87,6 +83,15 @@ class Target:
         """Where it was reported in so many seconds past, the latest first."""
         recent = takewhile(lambda each: self.age - each.age <= seconds, reversed(self._past))
         return [each.box for each in recent if each.box]
+
+    def is_passing(self, covers: bool) -> bool:
+        """Whether it only lately began to cover another thing. Each detector frame has to ask."""
+        first, last = self._covering or (self.age, self.age)
+        if covers:
+            self._covering = first, self.age
+        elif self.age - last > PASSING:
+            self._covering = None
+        return covers and self.age - first < PASSING
 
     def match(self, kind: str | None) -> None:
         """It takes the class of detections that are on it several times while it is sure."""

@@ -97,22 +97,27 @@ def test_only_with_max_targets_above_one_do_detections_start_tracks():
         assert list(estimates) == list(range(1, count + 1))
 
 
+@pytest.mark.parametrize("known", [[HERE], []], ids=["a target", "a newcomer"])
 @pytest.mark.parametrize(
-    ("speed", "kind", "earliest", "latest"),
-    [(20, "", 0.6, 0.8), (0, "", 1.0, 1.1), (20, "cup", 0, 0.1)],
-    ids=["until that has passed", "or has stood for a second", "unless it is of another class"],
+    ("speeds", "kind", "earliest", "latest"),
+    [
+        pytest.param((20, 0), "", 0.6, 0.8, id="until that has passed"),
+        pytest.param((0, 0), "", 1.5, 1.7, id="or stays"),
+        pytest.param((20, 20), "", 1.5, 1.7, id="or goes along"),
+        pytest.param((20, 0), "cup", 0, 0.1, id="unless it is of another class"),
+    ],
 )
-def test_a_thing_behind_a_target_waits_for_its_track(speed, kind, earliest, latest):
-    behind = Thing(Box(TARGET.x + 5, TARGET.y - 8, 20, 24), STRANGER)
-    cast, frames = Cast(HERE, max_targets=2), 0
-    while len(cast.group.targets) < 2 and frames < 60:
+def test_a_thing_behind_another_waits_for_its_track(known, speeds, kind, earliest, latest):
+    boxes = TARGET, Box(TARGET.x + 5, TARGET.y - 8, 20, 24)
+    cast, frames = Cast(*known, max_targets=2), 0
+    while len(cast.group.targets) < 2 and frames < 90:
         frames += 1
-        front = Thing(TARGET.moved(speed * frames / 30, 0))
-        found = DetectorFrame([Detection(front.box), Detection(behind.box, kind)], ("", "cup"))
-        cast.group.update(cast.picture([behind, front]), cast.time + frames / 30, found)
+        front, behind = (b.moved(s * frames / 30, 0) for b, s in zip(boxes, speeds, strict=True))
+        seen = [Detection(front), Detection(behind, kind)][: 2 if frames % 10 else 1]
+        picture = cast.picture([Thing(behind, STRANGER), Thing(front)])
+        cast.group.update(picture, cast.time + frames / 30, DetectorFrame(seen, ("", "cup")))
     assert earliest < frames / 30 < latest
-    assert on(cast.trackers.estimates[1], front.box)
-    assert on(cast.trackers.estimates[2], behind.box)
+    assert all(map(on, cast.trackers.estimates.values(), (front, behind)))
 
 
 def test_a_seeded_track_that_has_given_up_ends_and_a_users_stays():
