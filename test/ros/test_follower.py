@@ -178,7 +178,7 @@ def test_zero_on_a_signal(robot, number):
 
 
 @both
-def test_zero_on_deactivation_and_until_it_is_enabled_again(robot):
+def test_zero_on_deactivation_and_until_it_is_enabled_again_even_after_a_cleanup(robot):
     rig, enable = robot.rig, SetBool.Request(data=True)
     robot.drive_off()
     assert rig.transition("deactivate", robot.mover)
@@ -190,6 +190,14 @@ def test_zero_on_deactivation_and_until_it_is_enabled_again(robot):
         robot.film()
         rig.spin(1 / 30)
     assert robot.commands[-1] == STOP
+    robot.drive_off()
+
+    assert rig.transition("deactivate", robot.mover)
+    assert rig.transition("cleanup", robot.mover)
+    rig.wait("a zero", lambda: robot.commands[-1] == STOP)
+    rig.wait("no motors", lambda: not any(map(rig.node.count_publishers, ("cmd_vel", "commands"))))
+    assert rig.transition("configure", robot.mover)
+    assert rig.transition("activate", robot.mover)
     robot.drive_off()
 
 

@@ -1,6 +1,7 @@
 """Bearing, range and pose, from camera_info and depth."""
 
 import math
+from pathlib import Path
 
 import cv2
 import numpy as np
@@ -8,6 +9,7 @@ import pytest
 
 pytest.importorskip("circulant_tracker_ros.msg", reason="needs ROS 2: use scripts/test")
 
+import yaml
 from geometry_msgs.msg import PoseStamped
 from rclpy.qos import DurabilityPolicy, QoSProfile, qos_profile_sensor_data
 from ros_rig import box_of, stamp_of
@@ -179,3 +181,12 @@ def test_named_inputs_that_stay_silent_are_named_and_compressed_depth_is_decoded
     x, y = (np.array(box_of(status).center) - 0.5 - (161, 118)) / (200, 205)
     assert status.bearing == pytest.approx(math.atan(-x), abs=1e-4)
     assert status.range == pytest.approx(2 * math.hypot(x, y, 1), abs=1e-3)
+
+
+def test_the_rviz_config_shows_topics_that_the_node_publishes(start):
+    config = yaml.safe_load((Path(__file__).parents[2] / "config" / "tracker.rviz").read_text())
+    displays = config["Visualization Manager"]["Displays"]
+    topics = [each["Topic"]["Value"].lstrip("/") for each in displays if "Topic" in each]
+    assert len(topics) == 3
+    rig = start(backend="csk")
+    rig.wait(str(topics), lambda: all(map(rig.node.count_publishers, topics)))

@@ -3,6 +3,7 @@
 from collections import Counter
 from itertools import combinations
 
+import cv2
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -135,6 +136,18 @@ def test_after_a_rest_the_backend_looks_where_the_target_last_matched(monkeypatc
     cast.play(2, script)
     assert 15 < len(misses) < 30
     assert max(misses) < 2 * 2  # two frames' motion
+
+
+@pytest.mark.parametrize("frames", [9, 10, 11])  # at each point of a rest
+def test_a_resting_target_follows_a_change_of_resolution(frames):
+    boxes = Box(20, 90, 40, 48), Box(250, 150, 40, 48)
+    image, trackers = scene(*boxes), create_multi_tracker("kcf")
+    for box in boxes:
+        trackers.add(image, box)
+    for _ in range(frames):
+        trackers.update(image)
+    estimates = trackers.update(cv2.resize(image, None, fx=2, fy=2))
+    assert all(map(on, estimates.values(), (box.stretched(2, 2) for box in boxes)))
 
 
 def test_only_a_further_target_beside_another_goes_without_the_spotter(monkeypatch):
