@@ -95,7 +95,8 @@ class FrameTree:
 def _rotation(x: float, y: float, z: float, w: float) -> Array:
     """A quaternion's matrix. SciPy's rotations would add 4 MB to the node."""
     sine = math.hypot(x, y, z)
-    return cv2.Rodrigues(np.multiply((x, y, z), sine and 2 * math.atan2(sine, w) / sine))[0]
+    scale = 2 * math.atan2(sine, w) / sine if sine else 0.0
+    return cv2.Rodrigues(np.multiply((x, y, z), scale))[0]
 
 
 def _jumps_back(link: _Link, transform: Transform) -> bool:

@@ -50,7 +50,7 @@ class _Turn(NamedTuple):
     kept: int = 0  # trials that changed nothing
 
 
-class _Seen(NamedTuple):
+class _Searched(NamedTuple):
     guess: Box
     response: Floats
     peak: Peak
@@ -113,7 +113,7 @@ class CFNet:
         return list(map(self._candidates, guesses, searches, trials))
 
     def refine(self, frame: Frame, candidate: Candidate, last: Candidate | None) -> Candidate:
-        seen: _Seen = candidate.sample
+        seen: _Searched = candidate.sample
         turn: _Turn = last.sample.next_turn if last else _Turn()
         is_near = max(abs(seen.peak.dx), abs(seen.peak.dy)) <= self._sizes_cells - 1
         box = candidate.box
@@ -150,7 +150,7 @@ class CFNet:
         for peak in favoured_peaks(response, self._prior, self._motion.window_weight):
             share = min(peak.value / self._own_peak, MAX_PEAK)
             box = guess.moved(peak.dx * x, peak.dy * y)
-            yield Candidate(box, share, _Seen(guess, response, peak, trials))
+            yield Candidate(box, share, _Searched(guess, response, peak, trials))
 
     def _stretches(self, turn: _Turn) -> list[Stretch]:
         """Smaller and larger; or, turn about with that, wider and taller."""
