@@ -23,6 +23,7 @@ from ..evaluation.vanishing import vanishing
 from ..evaluation.workers import cores
 from ..media.outputs import new_output
 from .folders import FOLDER
+from .options import starts_option
 
 clock_option = click.option(
     "--clock",
@@ -51,13 +52,7 @@ CLOCKS = {"cpu": time.thread_time, "wall": time.perf_counter}
     show_default=True,
 )
 @click.option("--stride", type=click.IntRange(1), default=1, metavar="N", help="Every Nth frame.")
-@click.option(
-    "--starts",
-    type=click.IntRange(1, 100),
-    default=1,
-    metavar="N",
-    help="Make each run N times, from slightly shifted boxes.",
-)
+@starts_option
 @click.option(
     "--after", type=click.IntRange(0), metavar="N", help="End a track N frames after its last box."
 )

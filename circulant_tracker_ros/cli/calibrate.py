@@ -14,6 +14,7 @@ from ..evaluation.workers import cores
 from ..media.outputs import new_output
 from ..tracking.tracker import create_parts
 from ..training.calibration import AFTER, refitted_calibration
+from .options import starts_option
 
 WEIGHTS = {".onnx": "hybrid", ".npz": "cfnet"}
 
@@ -24,14 +25,7 @@ WEIGHTS = {".onnx": "hybrid", ".npz": "cfnet"}
 @click.option("--exclude", multiple=True, help="Sequences to leave out: globs, or @FILE.")
 @click.option("--out", required=True, type=Path, help="The .onnx, .npz or JSON file to write.")
 @click.option("--rounds", default=1, show_default=True, type=click.IntRange(1))
-@click.option(
-    "--starts",
-    type=click.IntRange(1, 100),
-    default=1,
-    show_default=True,
-    metavar="N",
-    help="Make each run N times, from slightly shifted boxes, for a steadier fit.",
-)
+@starts_option
 @click.option("--jobs", type=click.IntRange(1), help="Processes.  [default: all cores]")
 def calibrate(
     folders: tuple[Path, ...],

@@ -90,3 +90,11 @@ def plain_options(kind: type[Settings]) -> Callable[[Command], Command]:
 device_option = click.option(
     "--device", type=click.Choice(["auto", "cpu", "cuda"], False), default="auto", show_default=True
 )
+starts_option = click.option(
+    "--starts",
+    type=click.IntRange(1, 100),
+    default=1,
+    show_default=True,
+    metavar="N",
+    help="Make each run N times, from slightly shifted boxes.",
+)
