@@ -81,11 +81,16 @@ class ScriptedBackend:
 
     def __init__(self, cues=("odds", "spare")):
         self.cues, self.calibration = cues, {}
-        self.things, self.learnt = [], []
+        self.things, self.learnt, self.forks = [], [], []
 
     def another(self):
         """It is the same for every target."""
         return self
+
+    def fork(self):
+        """The copy sees the same things, and keeps a list of its own lessons."""
+        self.forks.append(Fork(self))
+        return self.forks[-1]
 
     def start(self, frame, box):
         self.learnt = []
@@ -107,6 +112,14 @@ class ScriptedBackend:
                 given.append(thing.box)
                 yield Candidate(thing.box, thing.peak, thing.odds)
         yield Candidate(guess, 0.05, NOTHING)
+
+
+class Fork:
+    def __init__(self, backend):
+        self.locate, self.refine, self.learnt = backend.locate, backend.refine, []
+
+    def learn(self, frame, candidate, steady=False):
+        self.learnt.append(candidate.box)
 
 
 class Stage:

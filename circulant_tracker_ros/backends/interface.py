@@ -45,6 +45,9 @@ class Backend(Protocol):
     def another(self) -> Backend:
         """A model for a further target, which shares this one's networks. It has to be started."""
 
+    def fork(self) -> Backend:
+        """A copy of this model as it stands. What either learns leaves the other alone."""
+
     def start(self, frame: Frame, box: Box) -> None:
         """Forget everything, and learn the target in this box."""
 

@@ -67,6 +67,9 @@ class KernelFilter:
     def another(self) -> KernelFilter:
         return copy.copy(self)
 
+    def fork(self) -> KernelFilter:
+        return copy.deepcopy(self)
+
     def start(self, frame: Frame, box: Box) -> None:
         settings = self._settings
         region = self._region(box)

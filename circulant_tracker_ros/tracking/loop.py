@@ -15,6 +15,7 @@ from .camera_motion import Shift
 from .cursor import Cursor
 from .estimate import Estimate, State
 from .proposals import SAME_PLACE, Proposals
+from .pursuit import Pursuit
 from .rest import Rest
 from .settings import TrackSettings
 from .testimony import NO_NEWS, News
@@ -25,6 +26,7 @@ WARY = 1 / 3  # the share of the belief's patience that is left beside a distrac
 RIVALS, RIVAL_PEAK = 2, 0.28  # so many lower peaks, above this share of the best, are other things
 SWITCH = 0.5  # log odds by which a challenger has to be better
 FAINT = -2.0  # log odds of presence, below which a box is on nothing
+HOPELESS, OUTRANKS = -4.0, 0.0  # a pursuit ends below this presence, or for a find of this rank
 TAKEN = -3.0  # log odds, for a lost target, of what another target holds or awaits
 SIZINGS = 3  # checks after a jump at which the size is fitted, since it may be far off
 LOST_CONFIDENCE = 0.5  # at most
@@ -47,6 +49,7 @@ class Loop:
         self._backend, self.track, self._settings = backend, track, settings
         self.proposals = Proposals(backend, track, settings.search_frames)
         self._cursor = Cursor(track.motion.box, settings.momentum)
+        self._pursuit = Pursuit(backend, settings.pursue)
         self._adrift = False  # the cursor is on nothing, and goes with the scene
         self._sizings = 0  # that are still due
         self._seconds = self._unchecked = 0.0  # since the backend ran before, and the last check
@@ -76,6 +79,14 @@ class Loop:
     def _needs_detection(self) -> bool:
         return not self.tracking and (self.proposals.given_up or self.track.testimony.vetoes)
 
+    @property
+    def _lulls(self) -> bool:
+        """Whether a search that has no lead may do without a check in this frame."""
+        if self.tracking or self._unchecked >= self._settings.search_time:
+            return False
+        fresh = self._sizings and not self._adrift
+        return not (fresh or self.track.belief.following or self.proposals.suggested)
+
     def aim(self, frame: Frame, seconds: float, yields: bool = False) -> None:
         """Ask the backend, unless it may rest, or only a detection could bring the target back.
 
@@ -91,10 +102,11 @@ class Loop:
             self._rested = rest.carry(frame, self._cursor.ahead(*rest.last_seen(self._cursor.box)))
         if self._rested:
             return
-        if not (self._needs_detection or (yields and rest.brief)):
+        lull = self._adrift and self._lulls
+        if not (self._needs_detection or lull or (yields and rest.brief)):
             self._asked = self._ask(frame)
         elif not self.proposals.given_up:
-            self.proposals.wait()
+            self.proposals.wait(catch_up=lull)
             track.vantage.camera.place(frame)
 
     def find(self, frame: Frame) -> None:
@@ -115,10 +127,15 @@ class Loop:
         candidate, guess, peaks = found
         if self._is_steady(candidate, guess, news):
             cursor.step(candidate, self._seconds)
+            if not self.tracking:
+                self.proposals.wait(catch_up=True)
         elif self._settings.recover:
             if not self._adrift:
                 self._predict(frame)
             verdict, jumped = self._check(frame, candidate, peaks, guess, news)
+            overruled = news.detections is not None or news.taken(verdict.candidate.box)
+            if jumped or overruled or verdict.score.presence < HOPELESS:
+                self._pursuit.give_up()
             if self._adrift or jumped:
                 cursor.jump(verdict.candidate)
                 self._sizings = 0 if verdict.backing.detected else SIZINGS
@@ -146,9 +163,12 @@ class Loop:
             cursor.jump(found.candidate)
         elif track.learning:
             self._backend.learn(frame, found.candidate, steady=self._unchecked > 0)
+        elif not self.tracking:
+            self._pursuit.learn(frame, found.candidate)
         if not self.tracking:
             return Estimate(cursor.box, min(track.confidence, LOST_CONFIDENCE), State.LOST)
         self.proposals.reset()
+        self._pursuit.reset()
         return Estimate(cursor.box, track.confidence, State.TRACKING)
 
     def lose(self) -> None:
@@ -156,6 +176,7 @@ class Loop:
         if self._settings.recover:
             self.track.belief.lose()
             self.track.learning = False
+            self._pursuit.give_up()
 
     def stretch(self, x: float, y: float, frame: Frame) -> None:
         """Carry on in frames that are resized by these factors."""
@@ -169,11 +190,11 @@ class Loop:
         self._seconds = self._rest.end()
         step = self._predict(frame) if self._adrift else self._cursor.lead(since)
         guess = bounded(box.moved(*step), frame) if self._settings.recover else box
-        [peaks] = self._backend.locate(frame, [guess], self.track.crowded)
+        [peaks] = self._pursuit.model.locate(frame, [guess], self.track.crowded)
         return guess, peaks
 
     def _answer(self, frame: Frame, guess: Box, peaks: Iterator[Candidate]) -> _Found:
-        found = self._refine(frame, peak := next(peaks), self._cursor.last)
+        found = _refined(self._pursuit.model, frame, peak := next(peaks), self._cursor.last)
         if self._settings.recover:
             found = found._replace(box=bounded(self.track.restrained(found.box, peak.box), frame))
         return _Found(found, guess, peaks)
@@ -181,7 +202,7 @@ class Loop:
     def _settle(self, frame: Frame, presence: float) -> None:
         """Give a box that is not the target's a size that the target could have."""
         track, cursor = self.track, self._cursor
-        self._adrift = not track.belief.following and presence < FAINT
+        self._adrift = presence < FAINT and not (track.belief.following or self._pursuit.possible)
         usual = Box.around(*cursor.box.center, *track.motion.box[2:])
         if track.belief.tracking:
             self._sizings = 0
@@ -209,9 +230,10 @@ class Loop:
                 refused &= best.evidence.odds < self._settings.follow_bar
                 promising, others = self.proposals.challenge(frame, found, guess, others, refused)
             if promising:
-                refined = self._refine(frame, promising, None)
+                refined = _refined(self._backend, frame, promising, None)
                 challenger = self._judge(frame, refined, guess, news, bool(detected))
-                if _rank(challenger) > max(_rank(best) + SWITCH, FAINT):
+                least = OUTRANKS if self._pursuit.under_way else FAINT
+                if _rank(challenger) > max(_rank(best) + SWITCH, least):
                     best, others, jumped = challenger, [*others, found], True
         self._checked_peak = best.candidate.peak
         if not belief.tracking and not best.candidate.box.shared_area(guess):
@@ -240,19 +262,22 @@ class Loop:
         return self.track.predict(frame, seconds)
 
     def _is_steady(self, found: Candidate, guess: Box, news: News) -> bool:
+        if news.detections is not None or found.box.iou(guess) <= SAME_PLACE:
+            return False
+        if not self.tracking:
+            return not self._adrift and self._lulls
         waited, patience = self._unchecked + self._seconds / 2, self.track.belief.patience
         return (
             waited < patience
             and found.peak > STEADY_PEAK * self._checked_peak
-            and found.box.iou(guess) > SAME_PLACE
             and (waited < WARY * patience or not self.track.distractors.threaten(found.box))
-            and news.detections is None
             and not news.taken(found.box)
         )
 
-    def _refine(self, frame: Frame, candidate: Candidate, last: Candidate | None) -> Candidate:
-        box, peak, sample, cues = self._backend.refine(frame, candidate, last)
-        return Candidate(bounded(box, frame), peak, sample, cues)
+
+def _refined(backend: Backend, frame: Frame, found: Candidate, last: Candidate | None) -> Candidate:
+    box, peak, sample, cues = backend.refine(frame, found, last)
+    return Candidate(bounded(box, frame), peak, sample, cues)
 
 
 def _rank(verdict: Verdict) -> float:

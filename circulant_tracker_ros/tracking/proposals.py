@@ -16,6 +16,7 @@ from .testimony import News, within_reach
 from .track import Track
 
 PLACES = 5  # taken from each tile of the sweep
+TILES = 3  # that one sweep scans at most, to catch up
 DETECTIONS = 4  # that get a full view in one frame
 SAME_PLACE = 0.5  # IoU
 SUGGESTION_FRAMES = 10  # a search that has given up goes on for so long after a suggestion
@@ -30,6 +31,7 @@ class Proposals:
     def __init__(self, backend: Backend, track: Track, search_frames: int) -> None:
         self._backend, self._track, self._limit = backend, track, search_frames
         self._searched = self._sweeps = 0  # frames of the search: all, and those that were swept
+        self._owed = 0  # tiles
         self._suggestion: Box | None = None
         self._turns = count()
         self._obeyed = False  # in the frame before
@@ -37,6 +39,10 @@ class Proposals:
     @property
     def given_up(self) -> bool:
         return self._searched >= self._limit > 0
+
+    @property
+    def suggested(self) -> bool:
+        return self._suggestion is not None
 
     def suggest(self, boxes: Sequence[Box]) -> None:
         """During a search, examine one of these next. From call to call, they take turns."""
@@ -48,11 +54,13 @@ class Proposals:
 
     def reset(self) -> None:
         """The target is tracked, so the next search is a new one."""
-        self._searched, self._sweeps, self._suggestion, self._obeyed = 0, 0, None, False
+        self._searched = self._sweeps = self._owed = 0
+        self._suggestion, self._obeyed = None, False
 
-    def wait(self) -> None:
-        """A frame of the search passes in which nothing is examined."""
+    def wait(self, catch_up: bool) -> None:
+        """A frame of the search passes. The next sweep may `catch_up` on its tile."""
         self._searched += 1
+        self._owed += catch_up
 
     def detected(self, frame: Frame, found: Box, news: News) -> Candidate | None:
         """The detection elsewhere that looks most like the target, as the backend sees it."""
@@ -107,7 +115,8 @@ class Proposals:
         if not track.belief.searching:
             return awaited
         self._sweeps += 1
-        places = track.redetector.sweep(frame, expected, PLACES)
+        tiles, self._owed = range(min(self._owed + 1, TILES)), 0
+        places = [each for _ in tiles for each in track.redetector.sweep(frame, expected, PLACES)]
         promises = {p: self._promise(frame, p) for p in places if p.iou(found) < SAME_PLACE}
         best = sorted(promises, key=promises.__getitem__, reverse=True)[:1]
         if best and not refused and promises[best[0]] > self._promise(frame, found):

@@ -11,6 +11,7 @@ class TrackSettings(Settings):
     search_frames: int = setting(
         1800, "Frames to search for a lost target before giving up; 0: no limit", 0, 10**9
     )
+    pursue: bool = setting(False, "While lost, move the box with a copy that goes on learning")
     confidence_calibration: str = setting("", "JSON file from calibrate; empty: the backend's own")
 
     # Each bar guards against a costlier mistake than the one before.
@@ -41,8 +42,11 @@ class TrackSettings(Settings):
     detector_weight: float = setting(8.0, "Log odds of a detection that is right on course", 0, 20)
     detector_gain: float = setting(0.7, "Share of the way that a box moves to its detection", 0, 1)
 
-    # These set the cost of a steady frame.
+    # These set the cost of a frame.
     check_time: float = setting(0.3, "Most seconds between checks of a steady target", 0, 1)
     rest_time: float = setting(0.07, "Most seconds that a further target skips the backend", 0, 0.2)
+    search_time: float = setting(
+        0.0, "Least seconds between checks while a search has no lead", 0, 1
+    )
     lesson_time: float = setting(0.25, "Least seconds between views that are learnt", 0, 60)
     survey_time: float = setting(2.0, "Seconds between surveys for look-alikes", 0, 600)

@@ -84,6 +84,12 @@ def test_a_model_for_another_target_leaves_this_one_alone(started):
     assert list(map(numbers, run(backend, meddle))) == list(map(numbers, run(started())))
 
 
+def test_a_fork_knows_the_target_and_learns_apart(started):
+    backend, expected = started(), list(map(numbers, run(started())))
+    assert list(map(numbers, run(backend.fork()))) == expected
+    assert list(map(numbers, run(backend))) == expected
+
+
 def test_candidates_can_be_drawn_and_refined_in_any_order_and_twice(started):
     def refined(order):
         windows = backend.locate(FRAME, GUESSES)

@@ -90,6 +90,9 @@ class CFNet:
     def another(self) -> CFNet:
         return copy.copy(self)
 
+    def fork(self) -> CFNet:
+        return copy.copy(self)  # learning replaces the template
+
     def start(self, frame: Frame, box: Box) -> None:
         # The crops stretch with the box, so that the target keeps its first shape in them.
         side = exemplar_region(box).width / self._architecture.exemplar_px

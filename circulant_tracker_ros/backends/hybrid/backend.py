@@ -60,6 +60,10 @@ class Hybrid:
     def another(self) -> Hybrid:
         return copy.copy(self)
 
+    def fork(self) -> Hybrid:
+        shared = self.embedder, self._refiner, self._spotter, self.calibration
+        return copy.deepcopy(self, {id(each): each for each in shared})
+
     def start(self, frame: Frame, box: Box) -> None:
         self._locator = Locator(frame, box, self._settings, self._spotter)
         view = RefinerView(frame.crop(box.scaled(CONTEXT), (SIZE, SIZE)))
