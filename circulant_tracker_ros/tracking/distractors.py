@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 from ..box import Box
@@ -87,15 +87,12 @@ class Distractors:
 
     def overlap(self, box: Box) -> float:
         """The largest IoU with a distractor that was seen a moment ago."""
-        most = 0.0
-        for track in self.tracks:
-            if track.motion.unseen < self._fresh * (MINGLED if track.mingled else 1):
-                most = max(most, track.motion.box.iou(box))
-        return most
+        return max([0.0, *map(box.iou, self._places())])
 
-    def threaten(self, box: Box) -> bool:
-        """Whether one is about to overlap this box."""
-        return self.overlap(box.scaled(NEAR)) > 0
+    def threaten(self, box: Box, watched: Sequence[Box] = ()) -> bool:
+        """Whether one is about to overlap this box, other than those in the `watched` boxes."""
+        near = filter(box.scaled(NEAR).iou, self._places())
+        return any(all(each.distance(place) >= GATE for each in watched) for place in near)
 
     def odds(self, box: Box, likeness: Likeness, target: Motion, within: float = math.inf) -> float:
         """The log odds that this is the target, against the distractor that explains it best.
@@ -127,6 +124,14 @@ class Distractors:
         track = max(self.tracks, key=lambda t: t.unvisited / (t.looks.distance + FLOOR) ** 2)
         track.unvisited = 0.0
         return track.motion.box
+
+    def _places(self) -> list[Box]:
+        """Of those that were seen a moment ago."""
+        return [
+            track.motion.box
+            for track in self.tracks
+            if track.motion.unseen < self._fresh * (MINGLED if track.mingled else 1)
+        ]
 
     def _unlikeness(self, frame: Frame, box: Box, track: Distractor) -> float:
         return self._identity.distance(self._identity.view(frame, box), track.looks.view)

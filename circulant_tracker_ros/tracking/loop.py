@@ -270,9 +270,14 @@ class Loop:
         return (
             waited < patience
             and found.peak > STEADY_PEAK * self._checked_peak
-            and (waited < WARY * patience or not self.track.distractors.threaten(found.box))
+            and (waited < WARY * patience or not self._is_threatened(found.box, news))
             and not news.taken(found.box)
         )
+
+    def _is_threatened(self, box: Box, news: News) -> bool:
+        """A further target need not watch a peer, which tells where it is in every frame."""
+        watched = [peer.box for peer in news.peers] if news.crowded else []
+        return self.track.distractors.threaten(box, watched)
 
 
 def _refined(backend: Backend, frame: Frame, found: Candidate, last: Candidate | None) -> Candidate:

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import math
 from collections.abc import Sequence
 from itertools import combinations
 
@@ -18,7 +17,9 @@ CROWDED = 3.0  # target sizes
 def find_all(targets: Sequence[Target], frame: Frame, stamp: float | None) -> None:
     """Searches take turns: those that have waited the longest run, and the rest may yield."""
     waits = {each: waited for each in targets if (waited := each.loop.waited) is not None}
-    later = sorted(waits, key=waits.__getitem__, reverse=True)[math.ceil(len(waits) / TURNS) :]
+    if waits:
+        waits.pop(_lead(targets), None)
+    later = sorted(waits, key=waits.__getitem__, reverse=True)[len(waits) // TURNS :]
     for target in targets:
         target.aim(frame, stamp, yields=target in later)
     for target in targets:
@@ -29,11 +30,13 @@ def play_round(
     targets: Sequence[Target], frame: Frame, stamp: float | None, allotment: Allotment | None = None
 ) -> None:
     """Each target has found a box, and now weighs it and reports."""
+    if not targets:
+        return
     if len(targets) == 1 and not allotment:  # there is nobody to hear from
         targets[0].loop.weigh(frame, NO_NEWS)
         targets[0].finish(frame, stamp, may_rest=False)
         return
-    lead = max(targets, key=lambda each: each.primary, default=None)  # or the oldest
+    lead = _lead(targets)
     _weigh_in_turn(targets, lead, frame, stamp, allotment)
     for target in targets:
         target.finish(frame, stamp, may_rest=target is not lead)
@@ -41,7 +44,7 @@ def play_round(
 
 def _weigh_in_turn(
     targets: Sequence[Target],
-    lead: Target | None,
+    lead: Target,
     frame: Frame,
     stamp: float | None,
     allotment: Allotment | None,
@@ -75,6 +78,11 @@ def _weigh_in_turn(
     for (one, box), (other, other_box) in combinations(places, 2):
         if box.iou(other_box) > SAME_THING and one.tracking and other.tracking:
             min(one, other, key=lambda loop: loop.track.claim).lose()
+
+
+def _lead(targets: Sequence[Target]) -> Target:
+    """The primary, or else the oldest. Nothing is saved on it for the sake of the others."""
+    return max(targets, key=lambda each: each.primary)
 
 
 def _as_neighbour(target: Target) -> Neighbour:

@@ -61,7 +61,7 @@ class Target:
             self._past.clear()
         seconds = self._clock.step(stamp)
         self.age, self.unseen = self.age + seconds, self.unseen + seconds
-        self.loop.aim(frame, seconds, yields and not self.primary)
+        self.loop.aim(frame, seconds, yields)
 
     def finish(self, frame: Frame, stamp: float | None, may_rest: bool) -> None:
         self.estimate = self.loop.finish(frame, may_rest)

@@ -12,6 +12,7 @@ from scenes import STRANGER, TARGET, Cast, Thing, on, scene, states, walk
 from circulant_tracker_ros import Box, create_multi_tracker, create_tracker
 from circulant_tracker_ros.backends.hybrid.spotter import Lookout
 from circulant_tracker_ros.tracking.redetection import Redetector
+from circulant_tracker_ros.tracking.track import Track
 
 LEFT, RIGHT = Box(60, 90, 40, 48), Box(380, 96, 40, 48)
 
@@ -164,20 +165,35 @@ def test_only_a_further_target_beside_another_goes_without_the_spotter(monkeypat
     assert sorted(looks.values()) == [1, 30, 30]  # once, for its template
 
 
-@pytest.mark.parametrize(("count", "searches"), [(1, 30), (2, 30), (3, 30), (6, 60)])
-def test_lost_targets_are_searched_for_in_turns(monkeypatch, count, searches):
-    things = [Thing(Box(20 + 70 * index, 90, 40, 48)) for index in range(count)]
+@pytest.mark.parametrize(("count", "at_once"), [(1, 1), (2, 2), (3, 3), (4, 2), (7, 3)])
+def test_further_lost_targets_are_searched_for_in_turns(monkeypatch, count, at_once):
+    things = [Thing(Box(10 + 68 * index, 90, 40, 48)) for index in range(count)]
     cast, swept = Cast(*things), []
     cast.hold(1, *things)
     cast.hold(0.3)
     sweep = Redetector.sweep
     monkeypatch.setattr(Redetector, "sweep", lambda *a: swept.append(a[0]) or sweep(*a))
-    for frame in range(1, 31):
+    for _ in range(30):
+        before = len(swept)
         cast.show()
-        assert len(swept) == frame * searches // 30
-    assert list(Counter(swept).values()) == [searches // count] * count
-    estimates = cast.hold(0.5, things[0])[-1]
-    assert on(estimates[1], things[0].box)
+        assert len(swept) - before <= at_once
+    assert list(Counter(swept).values()) == [30] + [10] * (count - 1)
+    estimates = cast.hold(1, things[-1])[-1]
+    assert on(estimates[count], things[-1].box)
+
+
+@pytest.mark.parametrize("tracked", [True, False])
+def test_a_further_target_is_checked_more_often_beside_anything_but_a_peer(monkeypatch, tracked):
+    far, here = Thing(Box(400, 20, 40, 48), STRANGER[::-1]), Thing(LEFT)
+    beside = Thing(LEFT.moved(44, 0), STRANGER)
+    peer = beside if tracked else Thing(LEFT.moved(-90, 0), STRANGER[:, ::-1])
+    cast, things = Cast(far, here, peer), [far, here, beside, *([] if tracked else [peer])]
+    cast.hold(1, *things)
+    checked, conclude = Counter(), Track.conclude
+    monkeypatch.setattr(Track, "conclude", lambda *a: checked.update([a[0]]) or conclude(*a))
+    cast.hold(3, *things)
+    checks = checked[cast.group.targets[2].loop.track]
+    assert checks == pytest.approx(10 if tracked else 30, rel=0.2)
 
 
 def test_two_that_cross_keep_their_ids():
