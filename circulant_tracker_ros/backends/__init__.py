@@ -24,6 +24,6 @@ BACKENDS = {
     "csk": Entry(KernelSettings, create_csk, {"check_time": 0.4}),
     "kcf": Entry(KcfSettings, Kcf, {"check_time": 0.35}),
     "hybrid": Entry(HybridSettings, Hybrid, {"pursue": True, "search_time": 0.07}),
-    "cfnet": Entry(CFNetSettings, create_cfnet),
+    "cfnet": Entry(CFNetSettings, create_cfnet, {"pursue": True}),
 }
 DEFAULT_BACKEND = "hybrid"
