@@ -178,7 +178,9 @@ def test_further_lost_targets_are_searched_for_in_turns(monkeypatch, count, at_o
         cast.show()
         assert len(swept) - before <= at_once
     assert list(Counter(swept).values()) == [30] + [10] * (count - 1)
-    estimates = cast.hold(1, things[-1])[-1]
+    estimates = cast.hold(0.5, things[0])[-1]
+    assert on(estimates[1], things[0].box)
+    estimates = cast.hold(1, things[0], things[-1])[-1]
     assert on(estimates[count], things[-1].box)
 
 
