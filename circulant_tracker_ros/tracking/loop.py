@@ -4,14 +4,13 @@ from __future__ import annotations
 
 import math
 from collections.abc import Iterator
-from itertools import islice
-from typing import NamedTuple
 
 from ..backends.interface import Backend, Candidate
 from ..box import Box
 from ..media.frame import Frame
 from .bounds import bounded
 from .camera_motion import Shift
+from .contest import FAINT, Contest, Found, refined
 from .cursor import Cursor
 from .estimate import Estimate, State
 from .proposals import SAME_PLACE, Proposals
@@ -19,23 +18,13 @@ from .pursuit import Pursuit
 from .rest import Rest
 from .settings import TrackSettings
 from .testimony import NO_NEWS, News
-from .track import Track, Verdict
+from .track import Track
 
 STEADY_PEAK = 0.8  # of the last check's
 WARY = 1 / 3  # the share of the belief's patience that is left beside a distractor
-RIVALS, RIVAL_PEAK = 2, 0.28  # so many lower peaks, above this share of the best, are other things
-SWITCH = 0.5  # log odds by which a challenger has to be better
-FAINT = -2.0  # log odds of presence, below which a box is on nothing
-HOPELESS, OUTRANKS = -4.0, 0.0  # a pursuit ends below this presence, or for a find of this rank
-TAKEN = -3.0  # log odds, for a lost target, of what another target holds or awaits
+HOPELESS = -4.0  # log odds of presence, below which a pursuit ends
 SIZINGS = 3  # checks after a jump at which the size is fitted, since it may be far off
 LOST_CONFIDENCE = 0.5  # at most
-
-
-class _Found(NamedTuple):
-    candidate: Candidate
-    guess: Box
-    peaks: Iterator[Candidate]  # the rest of its window's
 
 
 class Loop:
@@ -48,6 +37,7 @@ class Loop:
     def __init__(self, backend: Backend, track: Track, settings: TrackSettings) -> None:
         self._backend, self.track, self._settings = backend, track, settings
         self.proposals = Proposals(backend, track, settings.search_frames)
+        self._contest = Contest(backend, track, self.proposals, settings)
         self._cursor = Cursor(track.motion.box, settings.momentum)
         self._pursuit = Pursuit(backend, settings.pursue)
         self._adrift = False  # the cursor is on nothing, and goes with the scene
@@ -57,7 +47,7 @@ class Loop:
         self._rest = Rest(settings.rest_time)
         self._asked: tuple[Box, Iterator[Candidate]] | None = None  # a guess, and its peaks
         # In this frame: what the backend found, or else where the box has gone on to without it.
-        self._found: _Found | None = None
+        self._found: Found | None = None
         self._rested: Box | None = None
 
     @property
@@ -124,7 +114,7 @@ class Loop:
         if not (self._found or news.detections or roused):
             return
         found = self._found or self._answer(frame, *self._ask(frame))
-        candidate, guess, peaks = found
+        candidate, guess, _ = found
         if self._is_steady(candidate, guess, news):
             cursor.step(candidate, self._seconds)
             if not self.tracking:
@@ -132,7 +122,8 @@ class Loop:
         elif self._settings.recover:
             if not self._adrift:
                 self._predict(frame)
-            verdict, jumped = self._check(frame, candidate, peaks, guess, news)
+            verdict, jumped = self._contest.hold(frame, found, news, self._pursuit.under_way)
+            self._checked_peak = verdict.candidate.peak
             overruled = news.detections is not None or news.taken(verdict.candidate.box)
             if jumped or overruled or verdict.score.presence < HOPELESS:
                 self._pursuit.give_up()
@@ -193,11 +184,11 @@ class Loop:
         [peaks] = self._pursuit.model.locate(frame, [guess], self.track.crowded)
         return guess, peaks
 
-    def _answer(self, frame: Frame, guess: Box, peaks: Iterator[Candidate]) -> _Found:
-        found = _refined(self._pursuit.model, frame, peak := next(peaks), self._cursor.last)
+    def _answer(self, frame: Frame, guess: Box, peaks: Iterator[Candidate]) -> Found:
+        found = refined(self._pursuit.model, frame, peak := next(peaks), self._cursor.last)
         if self._settings.recover:
             found = found._replace(box=bounded(self.track.restrained(found.box, peak.box), frame))
-        return _Found(found, guess, peaks)
+        return Found(found, guess, peaks)
 
     def _settle(self, frame: Frame, presence: float) -> None:
         """Give a box that is not the target's a size that the target could have."""
@@ -211,51 +202,6 @@ class Loop:
         elif self._sizings or (track.belief.searching and not self._backend.follows_size):
             self._sizings = max(self._sizings - 1, 0)
             cursor.box = bounded(track.redetector.sized(frame, usual), frame)
-
-    def _check(
-        self, frame: Frame, found: Candidate, peaks: Iterator[Candidate], guess: Box, news: News
-    ) -> tuple[Verdict, bool]:
-        """Judge what was found, against a challenger if it is in doubt, and believe the better.
-
-        Also says whether that is the challenger.
-        """
-        track, belief = self.track, self.track.belief
-        best, jumped = self._judge(frame, found, guess, news), False
-        others = [each for each in islice(peaks, RIVALS) if each.peak > RIVAL_PEAK * found.peak]
-        missed = news.detections and not best.backing.detected
-        if best.evidence.odds < self._settings.return_bar or belief.searching or missed:
-            promising = detected = self.proposals.detected(frame, found.box, news)
-            if not detected and not track.testimony.vetoes:
-                refused = belief.searching and best.score.presence > self._settings.sure_bar
-                refused &= best.evidence.odds < self._settings.follow_bar
-                promising, others = self.proposals.challenge(frame, found, guess, others, refused)
-            if promising:
-                refined = _refined(self._backend, frame, promising, None)
-                challenger = self._judge(frame, refined, guess, news, bool(detected))
-                least = OUTRANKS if self._pursuit.under_way else FAINT
-                if _rank(challenger) > max(_rank(best) + SWITCH, least):
-                    best, others, jumped = challenger, [*others, found], True
-        self._checked_peak = best.candidate.peak
-        if not belief.tracking and not best.candidate.box.shared_area(guess):
-            belief.restart()
-        track.conclude(frame, best, others, news)
-        return best, jumped
-
-    def _judge(
-        self, frame: Frame, found: Candidate, guess: Box, news: News, detected: bool = False
-    ) -> Verdict:
-        """A detection that is on the candidate corrects it first. A peer's thing is refused."""
-        detection = news.detection_on(found.box)
-        if detection and self.track.testimony.corrects(found.box, detection):
-            box = found.box.toward(detection, self._settings.detector_gain)
-            found = found._replace(box=bounded(box, frame))
-        verdict = self.track.judge(frame, found, guess, detected or bool(detection))
-        evidence = verdict.evidence
-        if self.tracking or evidence.odds < TAKEN:
-            return verdict
-        if news.taken(found.box) or self.track.defers(verdict, news.absentees):
-            return verdict._replace(evidence=evidence._replace(odds=TAKEN))
-        return verdict
 
     def _predict(self, frame: Frame) -> Shift:
         seconds, self._unchecked = self._unchecked, 0.0
@@ -278,13 +224,3 @@ class Loop:
         """A further target need not watch a peer, which tells where it is in every frame."""
         watched = [peer.box for peer in news.peers] if news.crowded else []
         return self.track.distractors.threaten(box, watched)
-
-
-def _refined(backend: Backend, frame: Frame, found: Candidate, last: Candidate | None) -> Candidate:
-    box, peak, sample, cues = backend.refine(frame, found, last)
-    return Candidate(bounded(box, frame), peak, sample, cues)
-
-
-def _rank(verdict: Verdict) -> float:
-    """A candidate that identity does not yet pass can still be the best guess."""
-    return (verdict.evidence.odds + verdict.score.presence) / 2

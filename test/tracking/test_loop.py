@@ -161,6 +161,14 @@ def test_a_twin_that_has_left_does_not_wander_onto_the_target_along_peaks_on_bac
     assert on(stage.hold(1.5, HERE)[-1], TARGET)
 
 
+def test_a_twin_that_is_plainly_there_does_not_hide_a_target_that_barely_passes():
+    twin, back = Thing(TARGET.moved(55, 0), odds=12), Thing(Box(30, 160, 40, 48), odds=2.5)
+    stage = settled(HERE, twin)
+    refused = stage.hold(1, twin)[-1]
+    assert (refused.state, refused.box) == ("lost", twin.box)
+    assert on(stage.hold(2, twin, back)[-1], back.box)
+
+
 @pytest.mark.parametrize(("unlike", "state"), [(0, "lost"), (0.3, "tracking"), (0.6, "tracking")])
 def test_a_clear_match_returns_in_the_place_of_anything_but_a_twin(unlike, state):
     sprite = (1 - unlike) * SPRITE + unlike * texture(64, 64, seed=3, grain=7)
