@@ -38,7 +38,7 @@ _SETTINGS = (
     "device",
     "weights",
     "refiner",
-    "spotter",
+    "encoder",
     "embedder",
     "confidence_calibration",
 )

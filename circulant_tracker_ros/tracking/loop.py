@@ -107,7 +107,6 @@ class Loop:
         track, cursor = self.track, self._cursor
         if not self._settings.recover:
             news = NO_NEWS
-        track.crowded = news.crowded
         if news.detections is not None:
             track.testimony.hear()
         roused = self._rested and (news.detections is not None or news.taken(self._rested))
@@ -181,7 +180,7 @@ class Loop:
         self._seconds = self._rest.end()
         step = self._predict(frame) if self._adrift else self._cursor.lead(since)
         guess = bounded(box.moved(*step), frame) if self._settings.recover else box
-        [peaks] = self._pursuit.model.locate(frame, [guess], self.track.crowded)
+        [peaks] = self._pursuit.model.locate(frame, [guess])
         return guess, peaks
 
     def _answer(self, frame: Frame, guess: Box, peaks: Iterator[Candidate]) -> Found:

@@ -1,0 +1,1 @@
+"""Training of the network whose features `hybrid`'s filter works on."""

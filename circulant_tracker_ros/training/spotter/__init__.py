@@ -1,1 +1,0 @@
-"""Training of the network that spots the target in `hybrid`'s window."""
