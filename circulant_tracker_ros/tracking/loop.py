@@ -49,6 +49,7 @@ class Loop:
         # In this frame: what the backend found, or else where the box has gone on to without it.
         self._found: Found | None = None
         self._rested: Box | None = None
+        self._news = NO_NEWS
 
     @property
     def box(self) -> Box:
@@ -61,9 +62,8 @@ class Loop:
 
     @property
     def waited(self) -> float | None:
-        """The seconds since a search that has no lead last ran; None if there is no such search."""
-        idle = self.tracking or self.track.belief.following or self._needs_detection
-        return None if idle else self._rest.seconds
+        """The seconds since the search last ran; None if there is no search."""
+        return None if self.tracking or self._needs_detection else self._rest.seconds
 
     @property
     def _needs_detection(self) -> bool:
@@ -105,8 +105,7 @@ class Loop:
 
     def weigh(self, frame: Frame, news: News) -> None:
         track, cursor = self.track, self._cursor
-        if not self._settings.recover:
-            news = NO_NEWS
+        self._news = news = news if self._settings.recover else NO_NEWS
         if news.detections is not None:
             track.testimony.hear()
         roused = self._rested and (news.detections is not None or news.taken(self._rested))
@@ -114,7 +113,7 @@ class Loop:
             return
         found = self._found or self._answer(frame, *self._ask(frame))
         candidate, guess, _ = found
-        if self._is_steady(candidate, guess, news):
+        if self._is_steady(candidate, guess):
             cursor.step(candidate, self._seconds)
             if not self.tracking:
                 self.proposals.wait(catch_up=True)
@@ -146,7 +145,7 @@ class Loop:
             if rested and self.tracking:
                 return Estimate(rested, track.confidence, State.TRACKING)
             return Estimate(cursor.box, 0.0, State.LOST)
-        if may_rest and track.belief.sure and not track.distractors.threaten(cursor.box):
+        if may_rest and track.belief.sure and not self._is_threatened(cursor.box):
             self._rest.allow(frame, cursor.box)
         if not self._settings.recover:
             self._backend.learn(frame, found.candidate)
@@ -206,7 +205,8 @@ class Loop:
         seconds, self._unchecked = self._unchecked, 0.0
         return self.track.predict(frame, seconds)
 
-    def _is_steady(self, found: Candidate, guess: Box, news: News) -> bool:
+    def _is_steady(self, found: Candidate, guess: Box) -> bool:
+        news = self._news
         if news.detections is not None or found.box.iou(guess) <= SAME_PLACE:
             return False
         if not self.tracking:
@@ -215,11 +215,12 @@ class Loop:
         return (
             waited < patience
             and found.peak > STEADY_PEAK * self._checked_peak
-            and (waited < WARY * patience or not self._is_threatened(found.box, news))
-            and not news.taken(found.box)
+            and (waited < WARY * patience or not self._is_threatened(found.box))
+            and (news.crowded or not news.taken(found.box))
         )
 
-    def _is_threatened(self, box: Box, news: News) -> bool:
-        """A further target need not watch a peer, which tells where it is in every frame."""
+    def _is_threatened(self, box: Box) -> bool:
+        """A peer tells where it is in every frame, so a further target may wait until they meet."""
+        news = self._news
         watched = [peer.box for peer in news.peers] if news.crowded else []
-        return self.track.distractors.threaten(box, watched)
+        return news.taken(box) or self.track.distractors.threaten(box, watched)

@@ -10,7 +10,7 @@ from ..correlation.peaks import vertex
 from ..media.frame import Frame
 
 SIDE, REACH = 24, 4  # cells: of the target's picture, and around it
-UNCHANGED = 0.9  # the correlation between two such pictures
+UNCHANGED = 0.8  # the correlation between two such pictures
 
 
 class Rest:

@@ -183,6 +183,29 @@ def test_a_further_target_is_checked_more_often_beside_anything_but_a_peer(monke
     assert checks == pytest.approx(10 if tracked else 30, rel=0.2)
 
 
+def test_a_further_target_rests_beside_a_peer():
+    things = Thing(RIGHT, STRANGER[::-1]), Thing(LEFT), Thing(LEFT.moved(44, 0), STRANGER)
+    cast = Cast(*things)
+    cast.hold(1, *things)
+    cast.backend.learnt.clear()
+    estimates = cast.hold(1, *things)[-1]
+    assert all(on(each, thing.box) for each, thing in zip(estimates.values(), things, strict=True))
+    assert sorted(Counter(round(box.x) for box in cast.backend.learnt).values()) == [10, 10, 30]
+
+
+def test_a_further_lost_target_waits_its_turn_even_with_a_lead(monkeypatch):
+    here, there = Thing(LEFT), Thing(RIGHT, STRANGER)
+    cast, doubtful = Cast(here, there), there._replace(odds=-0.5)
+    cast.hold(1, here, there)
+    cast.hold(0.3, here, doubtful)
+    checked, conclude = Counter(), Track.conclude
+    monkeypatch.setattr(Track, "conclude", lambda *a: checked.update([a[0]]) or conclude(*a))
+    assert states([each[2] for each in cast.hold(1, here, doubtful)]) == ["lost"]
+    track = cast.group.targets[2].loop.track
+    assert (track.belief.following, checked[track]) == (True, 10)
+    assert on(cast.hold(0.5, here, there)[-1][2], there.box)
+
+
 def test_two_that_cross_keep_their_ids():
     def script(seconds):
         return Thing(LEFT.moved(90 * seconds, 0)), Thing(RIGHT.moved(-90 * seconds, 0), STRANGER)
