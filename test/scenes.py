@@ -95,7 +95,7 @@ class ScriptedBackend:
     def start(self, frame, box):
         self.learnt = []
 
-    def locate(self, frame, guesses):
+    def locate(self, frame, guesses, crowded=False):
         return [self._peaks(guess) for guess in guesses]
 
     def refine(self, frame, candidate, last):

@@ -23,7 +23,7 @@ def test_values_take_the_declared_type():
         ("csk", {"cells": 40.5}, "whole number"),
         ("csk", {"recover": "no"}, "true or false"),
         ("hybrid", {"refiner": "missing.onnx"}, "the refiner missing.onnx is not a file"),
-        ("hybrid", {"encoder": "missing.onnx"}, "the encoder missing.onnx is not a file"),
+        ("hybrid", {"spotter": "missing.onnx"}, "the spotter missing.onnx is not a file"),
         ("hybrid", {"refiner": __file__}, "not a network from train-refiner"),
         ("hybrid", {"refiner": EMBEDDER}, "not a network from train-refiner"),
     ],

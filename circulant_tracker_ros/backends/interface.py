@@ -51,10 +51,13 @@ class Backend(Protocol):
     def start(self, frame: Frame, box: Box) -> None:
         """Forget everything, and learn the target in this box."""
 
-    def locate(self, frame: Frame, guesses: Sequence[Box]) -> list[Iterator[Candidate]]:
+    def locate(
+        self, frame: Frame, guesses: Sequence[Box], crowded: bool = False
+    ) -> list[Iterator[Candidate]]:
         """Search a window around each guess. Each gives its peaks on demand, the best first.
 
         Until one is read, the windows of all the models that share a network can join one batch.
+        Where it is `crowded`, work that does not tell like things apart may be skipped.
         """
 
     def refine(self, frame: Frame, candidate: Candidate, last: Candidate | None) -> Candidate:

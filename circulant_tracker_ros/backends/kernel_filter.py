@@ -86,7 +86,9 @@ class KernelFilter:
         self._alpha = self._kernel.train(self._template, self._label, settings.regularization)
         self._owed = 0.0
 
-    def locate(self, frame: Frame, guesses: Sequence[Box]) -> list[Iterator[Candidate]]:
+    def locate(
+        self, frame: Frame, guesses: Sequence[Box], crowded: bool = False
+    ) -> list[Iterator[Candidate]]:
         return [self._search(frame, guess) for guess in guesses]
 
     def refine(self, frame: Frame, candidate: Candidate, last: Candidate | None) -> Candidate:

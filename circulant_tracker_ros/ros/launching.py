@@ -38,7 +38,7 @@ _SETTINGS = (
     "device",
     "weights",
     "refiner",
-    "encoder",
+    "spotter",
     "embedder",
     "confidence_calibration",
 )

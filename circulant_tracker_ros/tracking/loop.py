@@ -106,6 +106,7 @@ class Loop:
     def weigh(self, frame: Frame, news: News) -> None:
         track, cursor = self.track, self._cursor
         self._news = news = news if self._settings.recover else NO_NEWS
+        track.crowded = news.crowded
         if news.detections is not None:
             track.testimony.hear()
         roused = self._rested and (news.detections is not None or news.taken(self._rested))
@@ -179,7 +180,7 @@ class Loop:
         self._seconds = self._rest.end()
         step = self._predict(frame) if self._adrift else self._cursor.lead(since)
         guess = bounded(box.moved(*step), frame) if self._settings.recover else box
-        [peaks] = self._pursuit.model.locate(frame, [guess])
+        [peaks] = self._pursuit.model.locate(frame, [guess], self.track.crowded)
         return guess, peaks
 
     def _answer(self, frame: Frame, guess: Box, peaks: Iterator[Candidate]) -> Found:

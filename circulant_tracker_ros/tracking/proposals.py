@@ -95,7 +95,7 @@ class Proposals:
         self._searched += self._track.belief.searching
         windows = [suggestion] if suggestion else self._windows(frame, found.box, guess, refused)
         windows = [bounded(each, frame) for each in windows]
-        peaks = [*rivals, *map(next, self._backend.locate(frame, windows))]
+        peaks = [*rivals, *map(next, self._backend.locate(frame, windows, self._track.crowded))]
         others = [each for each in peaks if each.box.iou(found.box) < SAME_PLACE]
         if not others:
             return None, []

@@ -81,6 +81,7 @@ class Track:
         self._first_visible = visible_share(box, frame)
         self._seconds = 0.0  # since the check before
         self.learning = True  # whether the backend may
+        self.crowded = False  # as the last news had it
         self.confidence = 1.0
         self.view, self.claim = self.identity.first, math.inf  # of the last check
 

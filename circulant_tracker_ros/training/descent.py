@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
+from typing import Any
 
 import torch
 from torch import Tensor, nn
@@ -14,6 +15,7 @@ from .folder import replacing
 
 MUON_RATE, MUON_DECAY, MOMENTUM = 0.02, 0.02, 0.92
 ADAM_RATE = 3e-3
+PRETRAINED = 0.06  # of that rate, for weights that have learnt from real pictures
 CHECK_EVERY = 250  # steps
 _REHEARSALS = 3  # steps before a CUDA graph is recorded, in which torch sets up its buffers
 
@@ -24,14 +26,16 @@ def descend(
     steps: int,
     pace: float = 1.0,
     checkpoint: Path | None = None,
+    pretrained: nn.Module | None = None,
 ) -> None:
     """Train in place, with a progress bar, from the checkpoint if that exists.
 
     `loss` makes a new batch at each call, and `pace` is a factor on the learning rates.
+    The `pretrained` part of the network changes slowly, and does not decay.
     """
     network.train().to(memory_format=torch.channels_last)
     torch.backends.cudnn.benchmark = torch.backends.cuda.matmul.allow_tf32 = True
-    descent, mean = _Descent(network, loss), 0.0
+    descent, mean = _Descent(network, loss, pretrained), 0.0
     done = descent.load(checkpoint) if checkpoint and checkpoint.exists() else 0
     paces = (pace * _schedule(step / steps) for step in range(done, steps))
     with tqdm(descent.run(paces), "training", steps, initial=done, mininterval=1) as bar:
@@ -52,16 +56,23 @@ def _schedule(done: float) -> float:
 class _Descent:
     """Muon (Jordan et al. 2024) for the hidden 3 x 3 convolutions, and AdamW for the rest."""
 
-    def __init__(self, network: nn.Module, loss: Callable[[], Tensor]) -> None:
-        self._loss, weights = loss, list(network.parameters())
+    def __init__(
+        self, network: nn.Module, loss: Callable[[], Tensor], pretrained: nn.Module | None = None
+    ) -> None:
+        self._loss = loss
+        kept = dict.fromkeys(pretrained.parameters() if pretrained else ())
+        weights = [each for each in network.parameters() if each not in kept]
         self._kernels = [each for each in weights if _is_hidden_kernel(each)]
         self._velocities = [torch.zeros_like(each) for each in self._kernels]
         self._cuda = weights[0].is_cuda
         # Rates are tensors, so that a recorded graph sees them change.
-        self._pace, self._adam_rate = weights[0].new_zeros(()), weights[0].new_zeros(())
-        rest = [each for each in weights if not _is_hidden_kernel(each)]
+        self._pace, self._adam_rates = weights[0].new_zeros(()), weights[0].new_zeros(2)
+        groups: list[dict[str, Any]] = [
+            {"params": [each for each in weights if not _is_hidden_kernel(each)]},
+            {"params": list(kept), "weight_decay": 0.0},
+        ]
         self._adam = torch.optim.AdamW(
-            rest, 0.0, (0.9, 0.98), weight_decay=0.02, capturable=self._cuda
+            groups, 0.0, (0.9, 0.98), weight_decay=0.02, capturable=self._cuda
         )
         self._network = network
 
@@ -98,8 +109,10 @@ class _Descent:
 
     def _set_pace(self, pace: float) -> None:
         self._pace.fill_(pace)
-        held = self._adam_rate.fill_(pace * ADAM_RATE)
-        self._adam.param_groups[0]["lr"] = held if self._cuda else pace * ADAM_RATE
+        for index, share in enumerate((1, PRETRAINED)):
+            rate = pace * share * ADAM_RATE
+            held = self._adam_rates[index].fill_(rate)
+            self._adam.param_groups[index]["lr"] = held if self._cuda else rate
 
     def _recorded(self) -> Callable[[], Tensor]:
         """A step is thousands of small kernels, which take longer to launch than to run."""

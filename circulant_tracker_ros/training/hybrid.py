@@ -12,11 +12,11 @@ from ..backends.calibrations import store_calibration
 from ..evaluation.sequences import Sequence
 from .calibration import adapted_calibration
 from .embedder.fit import train_embedder
-from .encoder.fit import train_encoder
 from .folder import claim, replacing
 from .mobilenet import MobileNet
 from .plan import Plan
 from .refiner.fit import train_refiner
+from .spotter.fit import train_spotter
 from .synthesis.material import Material, Sources, read_material
 
 
@@ -27,13 +27,13 @@ def train_hybrid(
     recipe = {name: list(map(str, paths)) for name, paths in sources._asdict().items()}
     recipe["footage"] = [sequence.name for sequence in sequences]
     material = read_material(sources, sequences if plan.footage_share else ())
-    if plan.afresh and not (folder / "encoder.onnx").exists():
+    if plan.afresh and not (folder / "spotter.onnx").exists():
         MobileNet(plan.backbone)  # a wrong one is refused before the folder records it
     claim(folder, {"plan": dataclasses.asdict(plan), **recipe})
     plain, refiner = folder / "uncalibrated.onnx", folder / "refiner.onnx"
     anew: dict[str, Callable[[Material, Plan, Path], Any]] = {}
     if plan.afresh:
-        anew = {"encoder": train_encoder, "embedder": train_embedder}
+        anew = {"spotter": train_spotter, "embedder": train_embedder}
     settings = {name: str(folder / f"{name}.onnx") for name in anew}
     for name, train in (anew | {plain.stem: partial(train_refiner, sequences)}).items():
         if not (path := folder / f"{name}.onnx").exists():

@@ -1,26 +1,28 @@
 """The first stages of MobileNetV3-small (Howard et al. 2019), from timm's tensors.
 
-It is only ever run, as a teacher, so each batch norm is folded into its convolution.
+Each batch norm is folded into its convolution, so that invented pictures cannot replace the
+statistics of real ones.
 """
 
 from __future__ import annotations
 
 from collections.abc import Iterator
-from itertools import chain, count, takewhile
+from itertools import count, takewhile
 
 from torch import Tensor, nn
 
 from .pretrained import pretrained_tensors
 
 MEAN, DEVIATION = 114.0, 57.5  # of ImageNet's pixels
-# Each stage's stride and activation.
-_STAGES = (2, nn.ReLU), (2, nn.ReLU), (2, nn.Hardswish), (1, nn.Hardswish)
+# Each stage's stride and activation: up to a stride of 8 in all, and then up to 16.
+_FINE = (2, nn.ReLU), (2, nn.ReLU)
+_COARSE = (2, nn.Hardswish), (1, nn.Hardswish)
 
 Tensors = dict[str, Tensor]
 
 
 class MobileNet(nn.Module):
-    """From BGR values of 0 to 255 to a map of features, of stride 16."""
+    """From BGR values of 0 to 255 to two maps of features, of strides 8 and 16."""
 
     def __init__(self, name: str) -> None:
         super().__init__()
@@ -30,16 +32,20 @@ class MobileNet(nn.Module):
             raise refusal
         try:
             stem = _folded(tensors, "conv_stem", "bn1", 2)
-            stages = [list(_stage(tensors, index, *form)) for index, form in enumerate(_STAGES)]
-            self.channels = [stage[-1].channels for stage in stages][-1]
+            stages = [
+                list(_stage(tensors, index, *form)) for index, form in enumerate(_FINE + _COARSE)
+            ]
+            self.channels = stages[len(_FINE) - 1][-1].channels, stages[-1][-1].channels
         except (KeyError, IndexError):
             raise refusal from None
         stem.weight.data = stem.weight.data.flip(1)  # it was trained on RGB
-        self.layers = nn.Sequential(stem, nn.Hardswish(), *chain(*stages))
+        layers = [nn.Sequential(*stage) for stage in stages]
+        self.fine = nn.Sequential(stem, nn.Hardswish(), *layers[: len(_FINE)])
+        self.coarse = nn.Sequential(*layers[len(_FINE) :])
 
-    def forward(self, pixels: Tensor) -> Tensor:
-        features: Tensor = self.layers((pixels - MEAN) * (1 / DEVIATION))
-        return features
+    def forward(self, pixels: Tensor) -> tuple[Tensor, Tensor]:
+        fine = self.fine((pixels - MEAN) * (1 / DEVIATION))
+        return fine, self.coarse(fine)
 
 
 class _Block(nn.Module):

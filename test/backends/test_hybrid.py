@@ -4,8 +4,6 @@ import pytest
 from scenes import SPRITE, TARGET, follow, scene, walk
 
 from circulant_tracker_ros import Box, create_tracker
-from circulant_tracker_ros.backends.hybrid.encoder import CELLS
-from circulant_tracker_ros.backends.hybrid.parts import Parts
 from circulant_tracker_ros.backends.hybrid.refiner import SHIPPED as REFINER
 
 
@@ -56,21 +54,11 @@ def tumbled(**settings):
     return min(overlaps)
 
 
-def test_its_parts_hold_a_target_that_leaps_and_turns_over():
-    assert tumbled() > 0.5 > tumbled(parts_weight=0)
+def test_the_spotter_holds_a_target_that_leaps_and_turns_over():
+    assert tumbled() > 0.5
+    assert tumbled(spotter_weight=0) == 0
 
 
-@pytest.mark.parametrize("place", [(3, 20), (22, 5)])
-def test_parts_are_found_in_any_order_and_place(place):
-    features = np.random.default_rng(0).normal(0, 0.1, (4, CELLS, CELLS)).astype(np.float32)
-    later, (x, y) = features.copy(), place
-    features[0, 12:16, 13:19] = features[1, 16:20, 13:19] = 1
-    later[1, y : y + 8, x : x + 3] = later[0, y : y + 8, x + 3 : x + 6] = 1
-    shares = Parts(features, box := Box(13, 12, 6, 8)).shares(later, box)
-    assert divmod(shares.argmax(), CELLS) == (y + 4, x + 3)
-    assert shares.max() > 0.9
-
-
-def test_a_network_of_another_kind_is_refused_as_an_encoder():
-    with pytest.raises(ValueError, match=r"the encoder .*refiner\.onnx does not compute"):
-        create_tracker(encoder=str(REFINER))
+def test_a_network_of_another_kind_is_refused_as_a_spotter():
+    with pytest.raises(ValueError, match=r"the spotter .*refiner\.onnx does not compute"):
+        create_tracker(spotter=str(REFINER))

@@ -184,7 +184,7 @@ def test_any_run_of_events_gives_sane_estimates(backend, events, recover):
 
 
 def test_a_file_in_an_unknown_users_home_is_refused_by_name(backend):
-    for name in {"confidence_calibration", "embedder", "refiner", "encoder", "weights"} & {
+    for name in {"confidence_calibration", "embedder", "refiner", "spotter", "weights"} & {
         *tracker_specs(backend)
     }:
         with pytest.raises(ValueError, match="~no-such-user"):

@@ -10,6 +10,7 @@ from hypothesis import strategies as st
 from scenes import STRANGER, TARGET, Cast, Thing, on, scene, states, walk
 
 from circulant_tracker_ros import Box, create_multi_tracker, create_tracker
+from circulant_tracker_ros.backends.hybrid.spotter import Lookout
 from circulant_tracker_ros.tracking.redetection import Redetector
 from circulant_tracker_ros.tracking.track import Track
 
@@ -127,8 +128,8 @@ def test_after_a_rest_the_backend_looks_where_the_target_last_matched(monkeypatc
     cast, misses = Cast(*script(0)), []
     locate = cast.backend.locate
 
-    def noted(frame, guesses):
-        if guesses and guesses[0].x > 100:
+    def noted(frame, guesses, crowded=None):
+        if crowded is not None and guesses[0].x > 100:
             misses.append(abs(guesses[0].x - cast.backend.things[1].box.x))
         return locate(frame, guesses)
 
@@ -148,6 +149,20 @@ def test_a_resting_target_follows_a_change_of_resolution(frames):
         trackers.update(image)
     estimates = trackers.update(cv2.resize(image, None, fx=2, fy=2))
     assert all(map(on, estimates.values(), (box.stretched(2, 2) for box in boxes)))
+
+
+def test_only_a_further_target_beside_another_goes_without_the_spotter(monkeypatch):
+    boxes = Box(20, 90, 40, 48), Box(90, 90, 40, 48), Box(270, 170, 40, 48)
+    image, trackers = scene(*boxes), create_multi_tracker(spotter_peak=1, rest_time=0)
+    for box in boxes:
+        trackers.add(image, box)
+    trackers.update(image)
+    looks, look = Counter(), Lookout.look
+    monkeypatch.setattr(Lookout, "look", lambda *a: looks.update([a[0]]) or look(*a))
+    for _ in range(30):
+        estimates = trackers.update(image)
+    assert all(map(on, estimates.values(), boxes))
+    assert sorted(looks.values()) == [1, 30, 30]  # once, for its template
 
 
 @pytest.mark.parametrize(("count", "at_once"), [(1, 1), (2, 2), (3, 3), (4, 2), (7, 3)])

@@ -66,11 +66,11 @@ def test_a_folder_with_another_run_is_refused(clips, adapted):
     assert "differs in seed" in train(clips, adapted[0], "--seed", 1).output
 
 
-def test_afresh_it_trains_an_encoder_and_an_embedder_too(clips, photos, backbone, tmp_path):
+def test_afresh_it_trains_a_spotter_and_an_embedder_too(clips, photos, backbone, tmp_path):
     options = "--afresh", "--footage-share", 0, "--pictures", photos, "--backbone", backbone
     result = train(clips, tmp_path, *options)
     assert result.exit_code == 0, result.output
-    networks = {name: str(tmp_path / f"{name}.onnx") for name in ("refiner", "encoder", "embedder")}
+    networks = {name: str(tmp_path / f"{name}.onnx") for name in ("refiner", "spotter", "embedder")}
     assert f"--embedder {networks['embedder']}" in result.output
     tracker = create_tracker(recover=False, **networks)
     tracker.start(scene(TARGET), TARGET)

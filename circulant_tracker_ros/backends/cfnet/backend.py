@@ -104,7 +104,9 @@ class CFNet:
         self._own_peak = max(float(response.max()), 1e-6)
         self._lessons, self._expected = 0, _Turn()
 
-    def locate(self, frame: Frame, guesses: Sequence[Box]) -> list[Iterator[Candidate]]:
+    def locate(
+        self, frame: Frame, guesses: Sequence[Box], crowded: bool = False
+    ) -> list[Iterator[Candidate]]:
         crops = (self._crop(frame, guess, self._search_cells) for guess in guesses)
         searches = [self._matcher.search(self._template, crop) for crop in crops]
         trials: list[dict[Stretch, Request]] = [{} for _ in guesses]

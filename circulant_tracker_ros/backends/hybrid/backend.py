@@ -1,4 +1,4 @@
-"""The filter, the colour model and the refiner, working together."""
+"""The filter, the colour model, the spotter and the refiner, working together."""
 
 from __future__ import annotations
 
@@ -17,11 +17,11 @@ from ...networks.embedder import Embedder
 from ...settings import user_path
 from ..calibrations import onnx_calibration
 from ..interface import Candidate
-from .encoder import SHIPPED as SHIPPED_ENCODER
-from .encoder import Encoder
 from .locator import Locator, Window
 from .refiner import SHIPPED, Opinion, Refiner
 from .settings import HybridSettings
+from .spotter import SHIPPED as SHIPPED_SPOTTER
+from .spotter import Spotter
 from .view import CONTEXT, MIDDLE, SIZE, RefinerView
 
 FIRST_COLOURS = 0.3  # the share of the colour model that stays as it was in the first frame
@@ -54,18 +54,18 @@ class Hybrid:
         self._settings, self.embedder = settings, Embedder(settings.embedder)
         weights = user_path(settings.refiner or SHIPPED)
         self._refiner = Refiner(weights)
-        self._encoder = Encoder(user_path(settings.encoder or SHIPPED_ENCODER))
+        self._spotter = Spotter(user_path(settings.spotter or SHIPPED_SPOTTER))
         self.calibration = onnx_calibration(weights) or onnx_calibration(SHIPPED)
 
     def another(self) -> Hybrid:
         return copy.copy(self)
 
     def fork(self) -> Hybrid:
-        shared = self.embedder, self._refiner, self._encoder, self.calibration
+        shared = self.embedder, self._refiner, self._spotter, self.calibration
         return copy.deepcopy(self, {id(each): each for each in shared})
 
     def start(self, frame: Frame, box: Box) -> None:
-        self._locator = Locator(frame, box, self._settings, self._encoder)
+        self._locator = Locator(frame, box, self._settings, self._spotter)
         view = RefinerView(frame.crop(box.scaled(CONTEXT), (SIZE, SIZE)))
         self._first_colours = histograms(view.bins, MIDDLE)
         self._colours = self._first_colours.copy()
@@ -73,8 +73,11 @@ class Hybrid:
         self._template = self._refiner.template(view, self._chance.take(view.bins))
         self._lessons = 0  # since the filter last learnt
 
-    def locate(self, frame: Frame, guesses: Sequence[Box]) -> list[Iterator[Candidate]]:
-        return [self._locator.search(frame, each, self._chance) for each in guesses]
+    def locate(
+        self, frame: Frame, guesses: Sequence[Box], crowded: bool = False
+    ) -> list[Iterator[Candidate]]:
+        due = self._lessons > 0
+        return [self._locator.search(frame, each, self._chance, due, crowded) for each in guesses]
 
     def refine(self, frame: Frame, candidate: Candidate, last: Candidate | None) -> Candidate:
         found = candidate.box

@@ -1,4 +1,4 @@
-"""Finding the target's centre in a wide window, by the encoder's features and its colours."""
+"""Finding the target's centre in a wide window, by its gradients, its colours and the spotter."""
 
 from __future__ import annotations
 
@@ -13,16 +13,17 @@ from ...arrays import Floats, Pixels, Spectrum
 from ...box import Box
 from ...correlation.colour import colour_bins
 from ...correlation.confined import train_confined
+from ...correlation.features import CELL_PX, cell_features
 from ...correlation.fourier import irfft2, rfft2, shifted
 from ...correlation.labels import gaussian_label
 from ...correlation.peaks import cyclic_peaks
 from ...correlation.windows import window
 from ...media.frame import Frame
 from ..interface import Candidate
-from .encoder import CELLS, SIZE, Encoder
-from .parts import Parts, coverage
 from .settings import HybridSettings
+from .spotter import Lookout, Spotted, Spotter
 
+CELLS = 32
 MAX_ASPECT = 3.0  # the window stretches with a target longer than this, to keep it inside
 LABEL_SIGMA = 1 / 16
 FAINT = 0.02  # a lower peak counts as this, so that the colours alone can lead
@@ -30,76 +31,90 @@ FAINT = 0.02  # a lower peak counts as this, so that the colours alone can lead
 _SHAPE = CELLS, CELLS
 _TAPER = window("hann", _SHAPE)
 _PRIOR = 0.6 + 0.4 * np.fft.fftshift(_TAPER) ** 4  # a small shift is likelier than a large one
-# These pick a value for each shift, with no shift at index 0, 0: from a map of the window's cells,
-# and from one of twice the resolution.
-_SHIFTS = np.fft.fftshift(np.arange(CELLS**2).reshape(_SHAPE))
-_FINE_SHIFTS = np.fft.fftshift(np.arange(4 * CELLS**2).reshape(2 * CELLS, -1)[::2, ::2])
 
 
 class Window(NamedTuple):
     """A region of a frame, as the filter sees it."""
 
     region: Box
-    pixels: Pixels
-    features: Floats
     spectrum: Spectrum
+    spotted: Spotted | None  # None if the spotter rested
 
 
 class Locator:
-    """The filter's response, plus votes for the places that the target's colours and parts fill."""
+    def __init__(self, frame: Frame, box: Box, settings: HybridSettings, spotter: Spotter) -> None:
+        self._settings, area = settings, settings.filter_area
+        self._label = rfft2(gaussian_label(_SHAPE, LABEL_SIGMA * CELLS / area)).real
+        region = _region(box, area)
+        bgr, pixels = _pixels(frame, region)
+        self._lookout = Lookout(spotter, bgr, box, region)
+        spectrum = rfft2(cell_features(pixels) * _TAPER)
+        self._filter = train_confined(spectrum, self._label, _support(box, region), 0 * spectrum, 0)
+        self._conjugate = self._filter.conj()
 
-    def __init__(self, frame: Frame, box: Box, settings: HybridSettings, encoder: Encoder) -> None:
-        self._settings, self._encoder = settings, encoder
-        self._label = label_spectrum(settings.filter_area)
-        region, _, features, spectrum = self._window(frame, box)
-        cells = box.within(region, CELLS)
-        self._filter = train_confined(spectrum, self._label, coverage(cells), 0, 0)
-        self._conjugate, self._parts = self._filter.conj(), Parts(features, cells)
-
-    def search(self, frame: Frame, guess: Box, chance: Floats) -> Iterator[Candidate]:
+    def search(
+        self, frame: Frame, guess: Box, chance: Floats, due: bool, crowded: bool
+    ) -> Iterator[Candidate]:
         """The likeliest boxes, each with the filter's response and the window to learn from.
 
-        `chance` is the colour model's, for each bin.
+        `due` says whether this frame can be a lesson. Where it is `crowded`, the spotter only
+        keeps its template fresh: it sees that something is a person, and hardly which.
         """
         settings = self._settings
-        region, pixels, features, spectrum = seen = self._window(frame, guess)
-        cells = guess.within(region, CELLS)
+        region = _region(guess, settings.filter_area)
+        bgr, pixels = _pixels(frame, region)
+        features = cell_features(pixels)
+        features *= _TAPER
+        spectrum = rfft2(features)
         response = irfft2((spectrum * self._conjugate).sum(axis=0), _SHAPE)
-        top = max(float(response.max()), FAINT)
-        parts = self._parts.shares(features, cells).take(_SHIFTS)
-        scores = response + settings.parts_weight * parts  # so they lead only where a peak is weak
-        scores += settings.colour_weight * top * _mean_chance(pixels, chance, cells)
-        for dx, dy, _ in cyclic_peaks(scores * _PRIOR):
+        # The mean chance of the colours under the box, at each shift.
+        size = [2 * max(round(CELLS * guess[i] / region[i]), 1) - 1 for i in (2, 3)]
+        half = cv2.resize(pixels, (2 * CELLS, 2 * CELLS), interpolation=cv2.INTER_NEAREST)
+        colour = cv2.blur(chance.take(colour_bins(half)), size).take(_UNCENTRED)
+        top = float(response.max())
+        both = response + colour * (settings.colour_weight * max(top, FAINT))
+        spotted = None
+        if (top < settings.spotter_peak and not crowded) or (due and self._lookout.stale):
+            spotted = self._lookout.look(bgr)
+            both += settings.spotter_weight * spotted.support.take(_SHIFTS)
+        seen = Window(region, spectrum, spotted)
+        for dx, dy, _ in cyclic_peaks(both * _PRIOR):
             box = guess.moved(dx * region.width / CELLS, dy * region.height / CELLS)
             yield Candidate(box, response.item(round(dy), round(dx)), seen)
 
     def learn(self, seen: Window, box: Box) -> None:
         """Learn from the window that found the box: shifting its spectrum saves a second crop."""
-        cells, inertia = box.within(seen.region, CELLS), self._settings.filter_inertia
-        dx, dy = (each - CELLS / 2 for each in cells.center)
-        centred, support = shifted(seen.spectrum, _SHAPE, dx, dy), coverage(cells.moved(-dx, -dy))
+        (x, y), region = box.center, seen.region
+        dx, dy = (x - region.center[0]) / region.width, (y - region.center[1]) / region.height
+        centred = shifted(seen.spectrum, _SHAPE, dx * CELLS, dy * CELLS)
+        support, inertia = _support(box, region), self._settings.filter_inertia
         self._filter = train_confined(centred, self._label, support, self._filter, inertia)
         self._conjugate = self._filter.conj()
-        self._parts.learn(seen.features, cells)
-
-    def _window(self, frame: Frame, box: Box) -> Window:
-        aspect = box.width / box.height
-        stretch = math.sqrt(aspect / min(max(aspect, 1 / MAX_ASPECT), MAX_ASPECT))
-        side = self._settings.filter_area * box.side
-        region = Box.around(*box.center, side * stretch, side / stretch)
-        pixels = frame.crop(region, (SIZE, SIZE))
-        features = self._encoder.features(pixels)
-        return Window(region, pixels, features, rfft2(features * _TAPER))
+        self._lookout.learn(seen.spotted, box, region)
 
 
-def label_spectrum(area: float) -> Floats:
-    """What the filter should answer to a target in the middle of a window of `area` sides."""
-    return rfft2(gaussian_label(_SHAPE, LABEL_SIGMA * CELLS / area)).real
+def _region(box: Box, area: float) -> Box:
+    aspect = box.width / box.height
+    stretch = math.sqrt(aspect / min(max(aspect, 1 / MAX_ASPECT), MAX_ASPECT))
+    side = area * box.side
+    return Box.around(*box.center, side * stretch, side / stretch)
 
 
-def _mean_chance(bgr: Pixels, chance: Floats, cells: Box) -> Floats:
-    """Of the colours under a box of this size, at each shift."""
-    half = cv2.resize(bgr, (2 * CELLS, 2 * CELLS), interpolation=cv2.INTER_NEAREST)
-    chances = chance.take(colour_bins(cv2.cvtColor(half, cv2.COLOR_BGR2YCrCb)))
-    size = [2 * max(round(side), 1) - 1 for side in cells[2:]]
-    return np.asarray(cv2.blur(chances, size).take(_FINE_SHIFTS))
+def _pixels(frame: Frame, region: Box) -> tuple[Pixels, Pixels]:
+    """As BGR, and as YCrCb."""
+    bgr = frame.crop(region, (CELLS * CELL_PX,) * 2)
+    return bgr, cv2.cvtColor(bgr, cv2.COLOR_BGR2YCrCb)
+
+
+def _support(box: Box, region: Box) -> Floats:
+    """The share of each cell that the box covers, when it is in the window's middle."""
+    reach = np.array([[CELLS / 2 * box[i] / region[i] + 0.5] for i in (3, 2)], np.float32)
+    rows, columns = np.minimum(np.maximum(reach - _FROM_MIDDLE, 0), 1)
+    return np.asarray(rows[:, np.newaxis] * columns)
+
+
+_FROM_MIDDLE = np.abs(np.arange(CELLS, dtype=np.float32) - (CELLS - 1) / 2)
+# These pick a value for each shift, with no shift at index 0, 0: from a map of the window's cells,
+# and from one of twice the resolution.
+_SHIFTS = np.fft.fftshift(np.arange(CELLS**2).reshape(_SHAPE))
+_UNCENTRED = np.fft.fftshift(np.arange(4 * CELLS**2).reshape(2 * CELLS, -1)[::2, ::2])

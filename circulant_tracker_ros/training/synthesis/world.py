@@ -48,13 +48,13 @@ class InventedWorld:
         ]
         counts = [max(round(share * things), 1) for share in shares]
         jobs = [
-            (make, n) for make, count in zip(makers, counts, strict=True) for n in chunks(count)
+            (make, n) for make, count in zip(makers, counts, strict=True) for n in _chunks(count)
         ]
         made = [make(n) for make, n in tqdm(jobs, "inventing", disable=None)]
         self.sprites = Sprites(*map(torch.cat, zip(*made, strict=True)))
         self.count = sum(counts)  # things of one kind have neighbouring numbers
         self._looks = torch.cat([_looks(sprites) for sprites in made])
-        self.scenery = torch.cat([self._scenery(photos, n) for n in chunks(things // 8 + 1)])
+        self.scenery = torch.cat([self._scenery(photos, n) for n in _chunks(things // 8 + 1)])
         self.places = Atlas(self.scenery)
 
     def pick(self, *shape: int) -> Tensor:
@@ -96,7 +96,7 @@ def _looks(sprites: Sprites) -> Tensor:
     return (sums[:, :3] / (sums[:, 3:] + 1)).sqrt().flatten(1)
 
 
-def chunks(count: int) -> list[int]:
+def _chunks(count: int) -> list[int]:
     """How many to make at once. A GPU wants 256, whose rays take gigabytes."""
     most = 256 if torch.empty(0).is_cuda else 4
     return [min(most, count - done) for done in range(0, count, most)]

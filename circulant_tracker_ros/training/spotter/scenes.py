@@ -1,4 +1,4 @@
-"""The encoder's examples: a few things and their scenery, each seen in three windows."""
+"""The spotter's examples: a few things and their scenery, each seen in three windows."""
 
 from __future__ import annotations
 
@@ -8,7 +8,7 @@ import torch
 from torch import Tensor
 from torch.nn.functional import avg_pool2d
 
-from ...backends.hybrid.encoder import CONTEXT, SIZE
+from ...backends.hybrid.spotter import CONTEXT, SIZE
 from ..synthesis.camera import blurred, filmed
 from ..synthesis.dice import chance, factor, normal, smooth_noise, uniform
 from ..synthesis.sampling import Atlas, sample, within
@@ -29,110 +29,102 @@ class Scenes(NamedTuple):
     pixels: Tensor
     boxes: Tensor  # x targets x 4
     seen: Tensor  # x targets: the share of each that is in view
-    change: Tensor  # from 0 to 1: how far the scene's targets turn, bend and grow between shots
 
 
 def scenes(world: InventedWorld, count: int) -> Scenes:
     shots = count * SHOTS
-    change = each_shot(uniform(0.1, 1.2, count).clamp(max=1))
-    box = _places(factor(0.35, count), 0.1, change)
-    pixels, there = _scenery(world, box, change)
+    box = _places(factor(0.35, count), 0.1)
+    pixels, there = _scenery(world, box)
     boxes, covers, shown = [box], [], [there]
     first = world.pick(count)
     for _ in range(THINGS):
         kin = (first + torch.randint(12, (count,))) % world.count  # now and then a twin
         things = kin.where(chance(0.7, count), world.pick(count))
         upright = things < SHARES.people * world.count
-        aspect = factor(0.4, count) * torch.where(upright & chance(0.7, count), 0.45, 1)
-        layer, box = _thing(world, things, _places(aspect, 0.2, change), change, pixels)
-        there = each_shot(chance(0.8, count)) & chance(0.88, shots)
+        box = _places(factor(0.4, count) * torch.where(upright & chance(0.7, count), 0.45, 1), 0.2)
+        layer, box = _thing(world, things, box, pixels)
+        there = _each_shot(chance(0.8, count)) & chance(0.88, shots)
         pixels = over(layer := only(layer, there), pixels)
         boxes.append(box)
         covers.append(avg_pool2d(layer[:, 3:], _COARSE)[:, 0])
         shown.append(there)
-    enlarged = torch.where(chance(0.15, count, 1), 2.5, 1)  # as a target of a few pixels is
-    softness = each_shot(0.42 * enlarged * factor(0.45, count, 1)) * factor(0.2, shots, 1)
+    softness = _each_shot(0.42 * factor(0.5, count, 1)) * factor(0.3, shots, 1)
     softness = softness + chance(0.08, shots, 2) * uniform(0, 2.5, shots, 2)
     seen = _uncovered(boxes, covers) * torch.stack(shown, dim=1)
-    pixels = filmed(pixels, count, 1.2, softness).byte()
-    return Scenes(pixels, torch.stack(boxes, dim=1), seen, change)
+    return Scenes(filmed(pixels, count, 1.4, softness), torch.stack(boxes, dim=1), seen)
 
 
-def each_shot(values: Tensor) -> Tensor:
+def _each_shot(values: Tensor) -> Tensor:
     return values.repeat_interleave(SHOTS, dim=0)
 
 
-def _places(aspect: Tensor, reshaping: float, change: Tensor) -> Tensor:
+def _places(aspect: Tensor, reshaping: float) -> Tensor:
     """A target's box in each shot. It stays near one place, or jumps about."""
     count, shots = len(aspect), len(aspect) * SHOTS
-    near = each_shot(uniform(-0.7, 0.7, count, 2)) + normal(0.2, shots, 2)
+    near = _each_shot(uniform(-0.7, 0.7, count, 2)) + normal(0.2, shots, 2)
     centre = near.clamp(-0.85, 0.85).where(
-        each_shot(chance(0.4, count, 1)), uniform(-0.8, 0.8, shots, 2)
+        _each_shot(chance(0.4, count, 1)), uniform(-0.8, 0.8, shots, 2)
     )
-    stretch = (each_shot(aspect) * factor(reshaping, shots) ** change).sqrt()
-    side = each_shot(factor(0.1, count)) * factor(0.2, shots) ** change / CONTEXT
-    half = torch.stack((side * stretch, side / stretch), dim=1)
+    stretch = (_each_shot(aspect) * factor(reshaping, shots)).sqrt()
+    half = torch.stack((stretch, 1 / stretch), dim=1) * factor(0.22, shots, 1) / CONTEXT
     return torch.cat((centre, half), dim=1)
 
 
-def _turned(boxes: Tensor, tumbling: float, change: Tensor) -> tuple[Tensor, Tensor, Tensor]:
+def _turned(boxes: Tensor, tumbling: float) -> tuple[Tensor, Tensor, Tensor]:
     """Each pixel's place in a box that is turned and bent, and the upright box around that."""
     shots = len(boxes)
-    spread = torch.where(each_shot(chance(tumbling, shots // SHOTS)), 1.2, 0.15)
-    angle = spread * change * normal(1, shots)
+    spread = torch.where(_each_shot(chance(tumbling, shots // SHOTS)), 1.2, 0.1)
+    angle = spread * normal(1, shots)
     cos, sin, (width, height) = angle.cos(), angle.sin(), boxes[:, 2:].T
     around = torch.hypot(width * cos, height * sin), torch.hypot(width * sin, height * cos)
     x, y = within(torch.cat((boxes[:, :2], torch.ones(shots, 2)), dim=1), _SIZE)
     cos, sin, width, height = (each[:, None, None] for each in (cos, sin, width, height))
-    bend = smooth_noise(shots, 2, 12, _SIZE) * (change * uniform(0, 0.12, shots)).view(-1, 1, 1, 1)
+    bend = smooth_noise(shots, 2, 12, _SIZE) * uniform(0, 0.12, shots, 1, 1, 1)
     x, y = (cos * x + sin * y) / width + bend[:, 0], (cos * y - sin * x) / height + bend[:, 1]
     return x, y, torch.cat((boxes[:, :2], torch.stack(around, dim=1)), dim=1)
 
 
-def _scenery(world: InventedWorld, boxes: Tensor, change: Tensor) -> tuple[Tensor, Tensor]:
+def _scenery(world: InventedWorld, boxes: Tensor) -> tuple[Tensor, Tensor]:
     """It moves with the boxes. Also says which shots show the scene's own place."""
     shots, count = len(boxes), len(boxes) // SHOTS
-    x, y, _ = _turned(boxes, 0.2, change)
+    x, y, _ = _turned(boxes, 0.05)
     shape = boxes[::SHOTS, 2:] * 1.15 * factor(0.4, count, 1)
-    zoom = each_shot(shape).T[..., None, None]
-    middle = each_shot(normal(0.3, count, 2)).T[..., None, None]
+    zoom = _each_shot(shape).T[..., None, None]
+    middle = _each_shot(normal(0.3, count, 2)).T[..., None, None]
     x, y, own = middle[0] + zoom[0] * x, middle[1] + zoom[1] * y, chance(0.8, shots)
 
     def read(stock: Atlas, fineness: Tensor | float = 1.0) -> Tensor:
-        index = each_shot(stock.pick(count)).where(own, stock.pick(shots))
+        index = _each_shot(stock.pick(count)).where(own, stock.pick(shots))
         return stock.read(index[:, None, None], fineness * x, fineness * y)
 
-    mixed = each_shot(chance(0.55, count, 1, 1, 1))
+    mixed = _each_shot(chance(0.55, count, 1, 1, 1))
     # Leaves, crowds and streets are busier than most of the pictures.
-    clutter = read(world.photos, each_shot(uniform(1.5, 4, count, 1, 1)))
+    clutter = read(world.photos, _each_shot(uniform(1.5, 4, count, 1, 1)))
     clutter = clutter - clutter.mean(dim=(2, 3), keepdim=True)
-    clutter = clutter * each_shot(uniform(-0.9, 1, count, 1, 1, 1).clamp(min=0))
+    clutter = clutter * _each_shot(uniform(-0.9, 1, count, 1, 1, 1).clamp(min=0))
     return read(world.places).where(mixed, read(world.photos)) + clutter, own
 
 
 def _thing(
-    world: InventedWorld, things: Tensor, boxes: Tensor, change: Tensor, behind: Tensor
+    world: InventedWorld, things: Tensor, boxes: Tensor, behind: Tensor
 ) -> tuple[Tensor, Tensor]:
     """A layer for each shot, and the boxes that a user might draw around them."""
     shots, count = len(boxes), len(things)
-    view = each_shot(torch.randint(VIEWS, (count,)))
-    view = view.where(torch.rand(shots) > change, torch.randint(VIEWS, (shots,)))
-    pixels, own = world.sprites.take(each_shot(things), view)
+    view = _each_shot(torch.randint(VIEWS, (count,)))
+    view = view.where(chance(0.25, shots), torch.randint(VIEWS, (shots,)))
+    pixels, own = world.sprites.take(_each_shot(things), view)
     pixels = blurred(pixels / 255, 0.3 + chance(0.1, shots, 2) * uniform(0, 5, shots, 2))
     # Real targets share their light, and often their colours, with the background.
     sums = torch.unflatten(pixels.sum(dim=(2, 3)), 0, (count, SHOTS)).sum(dim=1)
     towards = behind[::SHOTS].mean(dim=(2, 3)) - sums[:, :3] / (sums[:, 3:] + 1)
-    tint = each_shot(uniform(-0.5, 1, count, 1).clamp(min=0) * towards)[..., None, None]
+    tint = _each_shot(uniform(-0.5, 1, count, 1).clamp(min=0) * towards)[..., None, None]
     light = normal(0.3, shots, 1, 1, 1) + normal(0.06, shots, 3, 1, 1)
     light = (light + 0.2 * smooth_noise(shots, 1, 3, SPRITE)) * chance(0.3, shots, 1, 1, 1)
     pixels[:, :3] = (pixels[:, :3] + tint * pixels[:, 3:]) * light.exp()
-    x, y, boxes = _turned(boxes, 0.3, change)
-    own, mirror = (
-        own.T[..., None, None],
-        1 - 2.0 * (torch.rand(shots) < 0.12 * change).view(-1, 1, 1),
-    )
+    x, y, boxes = _turned(boxes, 0.15)
+    own, mirror = own.T[..., None, None], 1 - 2.0 * chance(0.12, shots, 1, 1)
     layer = sample(pixels, own[0] + mirror * x * own[2], own[1] + y * own[3])
-    slack = each_shot((normal(0.08, count, 2) + normal(0.08, count, 1) + 0.04).exp())
+    slack = _each_shot((normal(0.08, count, 2) + normal(0.08, count, 1) + 0.04).exp())
     return layer, torch.cat((boxes[:, :2], boxes[:, 2:] * slack), dim=1)
 
 

@@ -1,1 +1,0 @@
-"""Training of the network whose features `hybrid`'s filter works on."""

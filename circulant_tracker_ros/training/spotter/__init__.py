@@ -1,0 +1,1 @@
+"""Training of the network that spots the target in `hybrid`'s window."""
