@@ -19,6 +19,7 @@ RIVALS, RIVAL_PEAK = 2, 0.28  # so many lower peaks, above this share of the bes
 SWITCH = 0.5  # log odds by which a challenger has to be better
 FAINT = -2.0  # log odds of presence, below which a box is on nothing
 OUTRANKS = 0.0  # the rank of a find that ends a pursuit
+FRESH = 0.5  # the share of a detection's weight above which its place still counts
 TAKEN = -3.0  # log odds, for a lost target, of what another target holds or awaits
 
 
@@ -40,21 +41,29 @@ class Contest:
         track, belief, (held, guess, peaks) = self._track, self._track.belief, found
         best, jumped = self._judge(frame, held, guess, news), False
         others = [each for each in islice(peaks, RIVALS) if each.peak > RIVAL_PEAK * held.peak]
+        promising = detected = None
         missed = news.detections and not best.backing.detected
         if best.evidence.odds < self._settings.return_bar or belief.searching or missed:
             promising = detected = self._proposals.detected(frame, held.box, news)
             if not detected and not track.testimony.vetoes:
                 refused = self._is_refused(best)
                 promising, others = self._proposals.challenge(frame, held, guess, others, refused)
-            if promising:
-                outlined = refined(self._backend, frame, promising, None)
-                challenger = self._judge(frame, outlined, guess, news, bool(detected))
-                if self._beats(challenger, best, pursued):
-                    best, others, jumped = challenger, [*others, held], True
+        if not detected and self._has_hopped(best, guess):
+            promising = self._proposals.at(frame, guess)
+        if promising:
+            outlined = refined(self._backend, frame, promising, None)
+            challenger = self._judge(frame, outlined, guess, news, bool(detected))
+            if self._beats(challenger, best, pursued):
+                best, others, jumped = challenger, [*others, held], True
         if not belief.tracking and not best.candidate.box.shared_area(guess):
             belief.restart()
         track.conclude(frame, best, others, news)
         return best, jumped
+
+    def _has_hopped(self, verdict: Verdict, guess: Box) -> bool:
+        """Whether the filter has left a place that a detector lately bore out."""
+        track, apart = self._track, verdict.candidate.box.iou(guess) < self._settings.apart_iou
+        return apart and track.belief.tracking and track.testimony.lasting.weight > FRESH
 
     def _beats(self, challenger: Verdict, holder: Verdict, pursued: bool) -> bool:
         """However plainly a known look-alike is there, it gives way to a candidate that passes."""

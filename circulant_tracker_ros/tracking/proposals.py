@@ -76,9 +76,13 @@ class Proposals:
 
         boxes.sort(key=lambda box: -self._promise(frame, box) - track.on_course(frame, box))
         best = max(boxes[:DETECTIONS], key=merit)
-        [peaks] = self._backend.locate(frame, [best])
+        return self.at(frame, best, news.age)
+
+    def at(self, frame: Frame, box: Box, age: float = 0.0) -> Candidate:
+        """What was in this box so many seconds ago, even if the filter prefers a neighbour."""
+        [peaks] = self._backend.locate(frame, [box])
         peak = next(peaks)
-        return peak if within_reach(best, peak.box, news.age) else peak._replace(box=best)
+        return peak if within_reach(box, peak.box, age) else peak._replace(box=box)
 
     def challenge(
         self, frame: Frame, found: Candidate, guess: Box, rivals: Sequence[Candidate], refused: bool

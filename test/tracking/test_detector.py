@@ -46,6 +46,19 @@ def test_misses_can_be_switched_off(setting):
     assert states(watched(Cast(HERE, **setting), 2, [HERE], [])) == ["tracking"]
 
 
+def test_between_detections_the_box_does_not_hop_to_a_neighbour_with_a_higher_peak(monkeypatch):
+    slim = Thing(Box(150, 80, 20, 64))
+    neighbour = Thing(slim.box.moved(21, 0), odds=3, peak=2)
+    cast = Cast(slim)
+    watched(cast, 1, [slim], [slim], every=5)
+    peaks = cast.backend._peaks
+    monkeypatch.setattr(
+        cast.backend, "_peaks", lambda guess: iter(sorted(peaks(guess), key=lambda c: -c.peak))
+    )
+    for estimates in cast.hold(4 / 30, slim, neighbour):
+        assert estimates[1].box == slim.box
+
+
 def test_a_detection_corrects_the_box():
     taller = Thing(TARGET._replace(height=58))
     [estimate] = watched(Cast(HERE), 1 / 30, [HERE], [taller])
