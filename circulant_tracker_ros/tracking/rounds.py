@@ -15,11 +15,8 @@ CROWDED = 3.0  # target sizes
 
 
 def find_all(targets: Sequence[Target], frame: Frame, stamp: float | None) -> None:
-    """Searches take turns: those that have waited the longest run, and the rest may yield."""
-    waits = {each: waited for each in targets if (waited := each.loop.waited) is not None}
-    if waits:
-        waits.pop(_lead(targets), None)
-    later = sorted(waits, key=waits.__getitem__, reverse=True)[len(waits) // TURNS :]
+    """All aim before any finds, so that their windows can make one batch."""
+    later = _yielding(targets) if len(targets) > 1 else ()
     for target in targets:
         target.aim(frame, stamp, yields=target in later)
     for target in targets:
@@ -42,6 +39,13 @@ def play_round(
         target.finish(frame, stamp, may_rest=target is not lead)
 
 
+def _yielding(targets: Sequence[Target]) -> list[Target]:
+    """Searches take turns: those that have waited the longest run, and the rest may yield."""
+    waits = {each: waited for each in targets if (waited := each.loop.waited) is not None}
+    waits.pop(_lead(targets), None)
+    return sorted(waits, key=waits.__getitem__, reverse=True)[len(waits) // TURNS :]
+
+
 def _weigh_in_turn(
     targets: Sequence[Target],
     lead: Target,
@@ -59,10 +63,11 @@ def _weigh_in_turn(
         held.pop(target, None)
         rivals = [each for each in seeded if each.may_be(target)]
         peers = [neighbour for each, neighbour in held.items() if each not in rivals]
-        detections = allotment.of(target, rivals) if allotment else None
-        target.loop.proposals.suggest(allotment.hints(target) if allotment else ())
-        lost = (each.loop.track for each in targets if each not in held and each is not target)
-        absentees = [Absentee(each.motion, each.identity.first) for each in lost]
+        detections = None
+        if allotment:
+            detections = allotment.of(target, rivals)
+            target.loop.proposals.suggest(allotment.hints(target))
+        absentees = () if target.loop.tracking else _absentees(targets, {target, *held})
         box = target.loop.box
         crowded = target is not lead and any(box.distance(each.box) < CROWDED for each in peers)
         target.loop.weigh(frame, News(peers, detections, age, absentees, crowded))
@@ -83,6 +88,11 @@ def _weigh_in_turn(
 def _lead(targets: Sequence[Target]) -> Target:
     """The primary, or else the oldest. Nothing is saved on it for the sake of the others."""
     return max(targets, key=lambda each: each.primary)
+
+
+def _absentees(targets: Sequence[Target], present: set[Target]) -> list[Absentee]:
+    lost = (each.loop.track for each in targets if each not in present)
+    return [Absentee(each.motion, each.identity.first) for each in lost]
 
 
 def _as_neighbour(target: Target) -> Neighbour:

@@ -42,7 +42,7 @@ class News(NamedTuple):
     peers: Sequence[Neighbour] = ()  # the other targets that are being tracked
     detections: Sequence[Box] | None = None  # that no peer holds; None if no detector looked
     age: float = 0.0  # s by which those that are not on the target are out of date
-    absentees: Sequence[Absentee] = ()
+    absentees: Sequence[Absentee] = ()  # told only to a target that is lost
     crowded: bool = False  # this is a further target, with a peer close by
 
     def detection_on(self, box: Box) -> Box | None:
