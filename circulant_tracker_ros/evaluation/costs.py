@@ -12,7 +12,7 @@ import numpy as np
 
 from ..box import Box
 from ..media.levels import Levels
-from ..media.synthetic import footage
+from ..media.synthetic import CROWD, CROWD_GRID, side_by_side
 from ..tracking.estimate import State
 from ..tracking.tracker import create_multi_tracker
 from .cameras import ENCODINGS, Unpack, pack
@@ -24,7 +24,6 @@ TARGETS = (8, 20, 60, 200, 600, 1000)
 PICTURES = 6  # played forth and back: at 3840x2160 they take 150 MB
 WARM_UP_FRAMES = 5
 TIMED_FRAMES = 30
-CROWD = 8  # in two rows
 
 
 class Case(NamedTuple):
@@ -117,15 +116,7 @@ def _time(tracker_name: str, case: Case, clock: Callable[[], float]) -> float:
 def _scene(
     image: tuple[int, int], target: int, encoding: str, seed: int = 0, crowd: bool = False
 ) -> tuple[list[Box], list[Unpack]]:
-    """The first boxes, and the pictures. A crowd is so many scenes side by side."""
-    rows, columns = (2, CROWD // 2) if crowd else (1, 1)
-    width, height = size = image[0] // columns, image[1] // rows
-    pictures, boxes = np.empty((PICTURES, image[1], image[0], 3), np.uint8), []
-    for index in range(rows * columns):
-        x, y = width * (index % columns), height * (index // columns)
-        shots = list(
-            footage(PICTURES, size, (target, target), min(3, target / 8), seed + 2 * index)
-        )
-        pictures[:, y : y + height, x : x + width] = [picture for picture, _ in shots]
-        boxes.append(shots[0][1].moved(x, y))
+    """The first boxes, and the pictures."""
+    grid = CROWD_GRID if crowd else (1, 1)
+    boxes, pictures = side_by_side(PICTURES, image, grid, target, seed)
     return boxes, [pack(picture, encoding) for picture in pictures]

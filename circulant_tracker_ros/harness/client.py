@@ -228,3 +228,9 @@ class Client:
         """The process's `RssAnon` or `RssFile`."""
         status = Path(f"/proc/{self._process.pid}/status").read_text()
         return int(status.partition(f"{kind}:")[2].split()[0]) * 1024 / 1e6
+
+    def cpu_seconds(self) -> float:
+        """That the process has taken, in all its threads."""
+        clock = ctypes.c_int()
+        ctypes.CDLL(None).clock_getcpuclockid(self._process.pid, ctypes.byref(clock))
+        return time.clock_gettime(clock.value)

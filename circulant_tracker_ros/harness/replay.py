@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 
 from ament_index_python import get_package_share_directory
 from rclpy.serialization import deserialize_message
+from vision_msgs.msg import Detection2DArray
 
 from circulant_tracker_ros.msg import TrackStatus
 
@@ -23,10 +24,15 @@ class Reply(NamedTuple):
     status: TrackStatus
     serialized: dict[str, bytes]  # by the names of `TRACK_TOPICS`
 
+    @property
+    def tracked(self) -> int:
+        """How many targets are reported."""
+        return len(deserialize_message(self.serialized["detections"], Detection2DArray).detections)
+
 
 class Player:
     def __init__(self, client: Client, compressed: bool) -> None:
-        self._client = client
+        self.client = client
         self._received: dict[str, bytes] = {}
         for name, kind in TRACK_TOPICS.items():
             keep = partial(self._keep, name)
@@ -38,20 +44,20 @@ class Player:
     def _keep(self, name: str, serialized: bytes) -> None:
         self._received[name] = serialized
 
-    def set_target(self, box: Box, label: str = "") -> None:
+    def set_target(self, box: Box, label: str = "", service: str = "set_target") -> None:
         """Set the target on the last image played, or on the first if there has been none."""
-        response = self._client.set_target(box, label=label)
+        response = self.client.set_target(box, service, label=label)
         if not response.success:
             raise ValueError(response.message)
 
     def play(self, image: bytes) -> Reply:
         """Send one good image's CDR bytes, and wait for all that the tracker says of it."""
         received = self._received = {}
-        self._client.camera.publish(bytes(image))
-        self._client.wait("its status", lambda: "status" in received and "detections" in received)
+        self.client.camera.publish(bytes(image))
+        self.client.wait("its status", lambda: "status" in received and "detections" in received)
         status = deserialize_message(received["status"], TrackStatus)
         if status.state == TrackStatus.TRACKING:
-            self._client.wait("its detection", lambda: "detection" in received)
+            self.client.wait("its detection", lambda: "detection" in received)
         return Reply(status, received)
 
 

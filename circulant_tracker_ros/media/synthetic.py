@@ -11,6 +11,8 @@ import numpy as np
 from ..arrays import Pixels
 from ..box import Box
 
+CROWD, CROWD_GRID = 8, (2, 4)  # the targets of the benchmarks' crowd, and its rows and columns
+
 
 def texture(width: int, height: int, seed: int = 0, grain: float = 8.0) -> Pixels:
     """A BGR picture of random blotches, the finest about `grain` pixels wide."""
@@ -54,3 +56,19 @@ def footage(
         image, box = background.copy(), Box.around(x, y, *map(float, target))
         paste(image, sprite, box)
         yield image, box
+
+
+def side_by_side(
+    frames: int, size: tuple[int, int], grid: tuple[int, int], side: int = 60, seed: int = 0
+) -> tuple[list[Box], Pixels]:
+    """The first boxes and the pictures, for a scene in each cell of rows x columns."""
+    rows, columns = grid
+    width, height = size[0] // columns, size[1] // rows
+    pictures, boxes = np.zeros((frames, size[1], size[0], 3), np.uint8), []
+    for index in range(rows * columns):
+        x, y = width * (index % columns), height * (index // columns)
+        speed = min(3, side / 8)
+        shots = list(footage(frames, (width, height), (side, side), speed, seed + 2 * index))
+        pictures[:, y : y + height, x : x + width] = [picture for picture, _ in shots]
+        boxes.append(shots[0][1].moved(x, y))
+    return boxes, pictures
