@@ -89,6 +89,8 @@ class Contest:
         if detection and track.testimony.corrects(found.box, detection):
             box = found.box.toward(detection, self._settings.detector_gain)
             found = found._replace(box=bounded(box, frame))
+        elif track.testimony.frames_alike:  # so a box that only half fits may be a neighbour's
+            detection = None
         verdict = track.judge(frame, found, guess, detected or bool(detection))
         evidence = verdict.evidence
         if track.belief.tracking or evidence.odds < TAKEN:

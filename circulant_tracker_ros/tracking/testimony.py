@@ -107,13 +107,13 @@ class Testimony:
         return Backing(False, share * self._last.weight, share * self._last.course)
 
     @property
-    def _frames_alike(self) -> bool:
+    def frames_alike(self) -> bool:
         """Whether the detector is known to box the target as the user did."""
         return self.whole or bool(self._framing and Box.iou(*self._framing) > SAME_THING)
 
     def framed(self, detection: Box) -> Box:
         """The target's box, if this detection is of it."""
-        if self._framing and not self._frames_alike:
+        if self._framing and not self.frames_alike:
             return self._framing[1].carried(self._framing[0], detection)
         return detection
 
@@ -122,7 +122,7 @@ class Testimony:
         return (
             box.iou(detection) > SAME_THING
             or (self.whole and _is_part(box, detection))
-            or (self._frames_alike and _is_part(detection, box))
+            or (self.frames_alike and _is_part(detection, box))
         )
 
     def resume(self, earlier: Testimony) -> None:

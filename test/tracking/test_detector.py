@@ -28,6 +28,18 @@ def test_a_target_that_the_detector_keeps_missing_is_lost_until_it_sees_it(hz, e
     assert on(watched(cast, period, [HERE, BESIDE], [HERE, BESIDE], every)[0], TARGET)
 
 
+def test_a_neighbours_detection_that_overlaps_the_box_counts_as_a_miss():
+    behind = Thing(TARGET.moved(20, 0), STRANGER)
+
+    def last(seen):
+        cast = Cast(HERE)
+        watched(cast, 0.5, [HERE], [HERE])
+        return watched(cast, 0.2, [behind, HERE], seen)[-1]
+
+    assert last([behind]) == last([])
+    assert last([]).confidence < last([HERE]).confidence
+
+
 def test_a_miss_now_and_then_does_no_harm():
     cast = Cast(HERE, hz=5)
     for seen in [[HERE], [], [], [HERE], [], [HERE]]:
