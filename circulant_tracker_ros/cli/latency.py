@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from itertools import product
 from typing import Any
 
 import click
@@ -10,10 +11,7 @@ from .needs_ros import needs_ros
 from .options import tracker_options
 
 _SIZES = (640, 480), (1920, 1080)
-_HEADER = "image      node     answered  median ms  p99 ms  resident MB  private MB"
-_ROW = "{:<11}{:<8}{:>9.1%}{:>11.2f}{:>8.2f}{:>13.0f}{:>12.0f}"
-_CROWD_HEADER = "image      encoding  tracked  CPU ms  private MB  vs one"
-_CROWD_ROW = "{:<11}{:<10}{:>7}{:>8.2f}{:>12.0f}{:>7.2f}x"
+_Sizes = tuple[tuple[int, int], ...]
 
 
 @click.command()
@@ -31,7 +29,7 @@ _CROWD_ROW = "{:<11}{:<10}{:>7}{:>8.2f}{:>12.0f}{:>7.2f}x"
 @click.option("--crowd", is_flag=True, help="Instead: the CPU time of one target and of eight.")
 @tracker_options
 def latency(
-    sizes: tuple[tuple[int, int], ...],
+    sizes: _Sizes,
     frames: int,
     rate: float,
     crowd: bool,
@@ -46,19 +44,30 @@ def latency(
         from ..ros import dds
 
         dds.isolate()
-        from ..harness import crowd as crowds
+
+    report = _report_crowd if crowd else _report_delays
+    report(sizes, frames, rate, {**settings, "backend": backend})
+
+
+def _report_delays(sizes: _Sizes, frames: int, rate: float, parameters: dict[str, Any]) -> None:
+    with needs_ros("latency"):
         from ..harness.latency import measure
 
-    parameters = {**settings, "backend": backend}
-    click.echo(_CROWD_HEADER if crowd else _HEADER)
+    click.echo("image      node     answered  median ms  p99 ms  resident MB  private MB")
+    row = "{:<11}{:<8}{:>9.1%}{:>11.2f}{:>8.2f}{:>13.0f}{:>12.0f}"
     for size in sizes:
-        image = f"{size[0]}x{size[1]}"
-        if crowd:
-            for encoding in "bgr8", "jpeg":
-                loads = crowds.measure(size, encoding == "jpeg", frames, rate, parameters)
-                for load in loads:
-                    ratio = load.cpu_ms / loads[0].cpu_ms
-                    click.echo(_CROWD_ROW.format(image, encoding, *load, ratio))
-        else:
-            for name, timing in measure(size, frames, rate, parameters).items():
-                click.echo(_ROW.format(image, name, *timing))
+        for name, timing in measure(size, frames, rate, parameters).items():
+            click.echo(row.format(f"{size[0]}x{size[1]}", name, *timing))
+
+
+def _report_crowd(sizes: _Sizes, frames: int, rate: float, parameters: dict[str, Any]) -> None:
+    with needs_ros("latency"):
+        from ..harness.crowd import measure
+
+    click.echo("image      encoding  tracked  CPU ms  private MB  vs one")
+    row = "{:<11}{:<10}{:>7}{:>8.2f}{:>12.0f}{:>7.2f}x"
+    for size, encoding in product(sizes, ("bgr8", "jpeg")):
+        loads = measure(size, encoding == "jpeg", frames, rate, parameters)
+        for load in loads:
+            ratio = load.cpu_ms / loads[0].cpu_ms
+            click.echo(row.format(f"{size[0]}x{size[1]}", encoding, *load, ratio))

@@ -12,7 +12,7 @@ import numpy as np
 
 from ..box import Box
 from ..media.levels import Levels
-from ..media.synthetic import CROWD, CROWD_GRID, side_by_side
+from ..media.synthetic import CROWD, CROWD_GRID, side_by_side, to_and_fro
 from ..tracking.estimate import State
 from ..tracking.tracker import create_multi_tracker
 from .cameras import ENCODINGS, Unpack, pack
@@ -21,7 +21,7 @@ from .metrics import mean
 
 IMAGES = ((320, 240), (640, 480), (1280, 720), (1920, 1080), (3840, 2160))
 TARGETS = (8, 20, 60, 200, 600, 1000)
-PICTURES = 6  # played forth and back: at 3840x2160 they take 150 MB
+PICTURES = 6  # played to and fro: at 3840x2160 they take 150 MB
 WARM_UP_FRAMES = 5
 TIMED_FRAMES = 30
 
@@ -98,8 +98,8 @@ def _time(tracker_name: str, case: Case, clock: Callable[[], float]) -> float:
     boxes, pictures = _scene(case.image, case.target, case.encoding, crowd=case.tracked > 0)
     for box in boxes[: case.tracked or 1]:
         tracker.add(pictures[0](levels), box)
-    messages = cycle(pictures[1:] + pictures[-2::-1])
-    for unpack in islice(messages, WARM_UP_FRAMES):
+    messages = to_and_fro(pictures)
+    for unpack in islice(messages, 1, 1 + WARM_UP_FRAMES):
         tracker.update(unpack(levels))
     if case.lost:
         messages = cycle(_scene(case.image, 2, case.encoding, seed=7)[1])  # it looks elsewhere

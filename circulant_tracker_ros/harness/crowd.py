@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from itertools import count, cycle, islice
+from itertools import count, islice
 from typing import Any, NamedTuple
 
 from ..media.cdr import SECOND, serialize_image
-from ..media.synthetic import CROWD_GRID, side_by_side
+from ..media.synthetic import CROWD_GRID, side_by_side, to_and_fro
 from .replay import start_player
 
 _CLIP_FRAMES = 20  # played to and fro
@@ -29,7 +29,7 @@ def measure(
     with start_player("/crowd", compressed, parameters, None) as player:
         client = player.client
         for tracked in boxes[:1], boxes:
-            clip = cycle([*pictures, *pictures[-2:0:-1]])
+            clip = to_and_fro(pictures)
             images = (serialize_image(each, next(stamps), compressed=compressed) for each in clip)
             client.clear_target()
             player.play(next(images))

@@ -6,7 +6,6 @@ import sys
 import time
 from collections.abc import Mapping, Sequence
 from contextlib import closing
-from itertools import cycle
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -15,7 +14,7 @@ from vision_msgs.msg import Detection2D
 
 from ..arrays import Pixels
 from ..media.cdr import SECOND, serialize_image
-from ..media.synthetic import footage
+from ..media.synthetic import footage, to_and_fro
 from ..ros.messages import nanoseconds
 from .client import Client, node_command, running
 
@@ -66,7 +65,7 @@ def _time(
 
         client.wait("a first detection", warmed_up)
         start = time.monotonic()
-        clip = cycle([*pictures, *reversed(pictures)])
+        clip = to_and_fro(pictures)
         for index in range(1, frames + 1):
             message = serialize_image(next(clip), index * step)
             client.spin(start + index / rate - time.monotonic())

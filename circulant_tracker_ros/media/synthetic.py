@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from itertools import cycle
+from typing import TypeVar
 
 import cv2
 import numpy as np
@@ -11,7 +13,10 @@ import numpy as np
 from ..arrays import Pixels
 from ..box import Box
 
-CROWD, CROWD_GRID = 8, (2, 4)  # the targets of the benchmarks' crowd, and its rows and columns
+CROWD_GRID = 2, 4  # the rows and columns of the benchmarks' crowd
+CROWD = math.prod(CROWD_GRID)
+
+Picture = TypeVar("Picture")
 
 
 def texture(width: int, height: int, seed: int = 0, grain: float = 8.0) -> Pixels:
@@ -72,3 +77,9 @@ def side_by_side(
         pictures[:, y : y + height, x : x + width] = [picture for picture, _ in shots]
         boxes.append(shots[0][1].moved(x, y))
     return boxes, pictures
+
+
+def to_and_fro(pictures: Iterable[Picture]) -> Iterator[Picture]:
+    """A short clip as endless footage without a cut."""
+    forth = list(pictures)
+    return cycle(forth + forth[-2:0:-1])
