@@ -41,6 +41,11 @@ class Belief:
         return self.odds > self._settings.follow_bar
 
     @property
+    def upheld(self) -> bool:
+        """Following, and on the last evidence too: not only because the belief is slow to fall."""
+        return self._least > self._settings.follow_bar
+
+    @property
     def searching(self) -> bool:
         return not self.following or (not self.tracking and self.breaks > BRIEF)
 

@@ -145,7 +145,7 @@ class Testimony:
         """This is the box that a check has chosen."""
         if backing.detected or not backing.weight:
             self._last = backing
-        if backing.detected and belief.following:
+        if backing.detected and belief.upheld:
             self.doubt = 0.0
         if not self._framing and belief.tracking and (detection := news.detection_on(box)):
             self._framing = detection, box

@@ -40,6 +40,16 @@ def test_a_neighbours_detection_that_overlaps_the_box_counts_as_a_miss():
     assert last([]).confidence < last([HERE]).confidence
 
 
+def test_a_refused_neighbours_detection_does_not_make_up_for_the_misses():
+    behind = Thing(TARGET.moved(20, 0), STRANGER)
+    cast = Cast(HERE)
+    watched(cast, 0.5, [HERE], [HERE])
+    missed = watched(cast, 2, [behind, HERE], [behind])
+    assert states(missed) == ["tracking", "lost"]
+    assert all(on(each, TARGET) for each in missed if each.state == "tracking")
+    assert on(watched(cast, 0.2, [behind, HERE], [behind, HERE])[-1], TARGET)
+
+
 def test_a_miss_now_and_then_does_no_harm():
     cast = Cast(HERE, hz=5)
     for seen in [[HERE], [], [], [HERE], [], [HERE]]:
