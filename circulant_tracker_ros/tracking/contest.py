@@ -10,7 +10,7 @@ from ..backends.interface import Backend, Candidate
 from ..box import Box
 from ..media.frame import Frame
 from .bounds import bounded
-from .proposals import SAME_PLACE, Proposals
+from .proposals import SAME_PLACE, Challenge, Proposals
 from .settings import TrackSettings
 from .testimony import News
 from .track import Track, Verdict
@@ -41,24 +41,34 @@ class Contest:
         track, belief, (held, guess, peaks) = self._track, self._track.belief, found
         best, jumped = self._judge(frame, held, guess, news), False
         others = [each for each in islice(peaks, RIVALS) if each.peak > RIVAL_PEAK * held.peak]
-        promising = detected = None
-        missed = news.detections and not best.backing.detected
-        if best.evidence.odds < self._settings.return_bar or belief.searching or missed:
-            promising = detected = self._proposals.detected(frame, held.box, news)
-            if not detected and not track.testimony.vetoes:
-                refused = self._is_refused(best)
-                promising, others = self._proposals.challenge(frame, held, guess, others, refused)
-        if not detected and self._has_hopped(best, guess):
-            promising = self._proposals.at(frame, guess)
+        promising, others, detected = self._challenge(frame, best, guess, others, news)
         if promising:
             outlined = refined(self._backend, frame, promising, None)
-            challenger = self._judge(frame, outlined, guess, news, bool(detected))
+            challenger = self._judge(frame, outlined, guess, news, detected)
             if self._beats(challenger, best, pursued):
                 best, others, jumped = challenger, [*others, held], True
         if not belief.tracking and not best.candidate.box.shared_area(guess):
             belief.restart()
         track.conclude(frame, best, others, news)
         return best, jumped
+
+    def _challenge(
+        self, frame: Frame, holder: Verdict, guess: Box, rivals: list[Candidate], news: News
+    ) -> Challenge:
+        """From a detection elsewhere, else from the place that was left, else from a search."""
+        track, proposals, held = self._track, self._proposals, holder.candidate
+        doubted = (
+            holder.evidence.odds < self._settings.return_bar
+            or track.belief.searching
+            or (news.detections and not holder.backing.detected)
+        )
+        if doubted and (detected := proposals.detected(frame, held.box, news)):
+            return Challenge(detected, rivals, detected=True)
+        if self._has_hopped(holder, guess):
+            return Challenge(proposals.at(frame, guess), rivals)
+        if doubted and not track.testimony.vetoes:
+            return proposals.challenge(frame, held, guess, rivals, self._is_refused(holder))
+        return Challenge(None, rivals)
 
     def _has_hopped(self, verdict: Verdict, guess: Box) -> bool:
         """Whether the filter has left a place that a detector lately bore out."""

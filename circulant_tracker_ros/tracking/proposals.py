@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 from collections.abc import Sequence
 from itertools import count
+from typing import NamedTuple
 
 from ..backends.interface import Backend, Candidate
 from ..box import Box
@@ -23,6 +24,12 @@ SUGGESTION_FRAMES = 10  # a search that has given up goes on for so long after a
 
 # The weights of a candidate's log peak and log distance, beside the margin of its colours.
 BY_PEAK, BY_DISTANCE = 0.5, 0.15
+
+
+class Challenge(NamedTuple):
+    challenger: Candidate | None
+    others: list[Candidate]  # all peaks elsewhere
+    detected: bool = False  # the challenger is a detector's
 
 
 class Proposals:
@@ -86,8 +93,8 @@ class Proposals:
 
     def challenge(
         self, frame: Frame, found: Candidate, guess: Box, rivals: Sequence[Candidate], refused: bool
-    ) -> tuple[Candidate | None, list[Candidate]]:
-        """The peak that promises more than what was found, if any, and all peaks elsewhere.
+    ) -> Challenge:
+        """The peak that promises more than what was found, if any.
 
         A look-alike that has been `refused` promises nothing, or it would hide the target.
         """
@@ -102,12 +109,12 @@ class Proposals:
         peaks = [*rivals, *map(next, self._backend.locate(frame, windows, self._track.crowded))]
         others = [each for each in peaks if each.box.iou(found.box) < SAME_PLACE]
         if not others:
-            return None, []
+            return Challenge(None, [])
         if suggestion and others[-1] is peaks[-1]:
-            return others[-1], others
+            return Challenge(others[-1], others)
         entrants = others if refused else [found, *others]
         best = max(entrants, key=lambda each: self._promise(frame, each.box, each.peak))
-        return (None if best is found else best), others
+        return Challenge(None if best is found else best, others)
 
     def _windows(self, frame: Frame, found: Box, guess: Box, refused: bool) -> list[Box]:
         """Where the target or a distractor should be, unless the sweep finds a better place.
