@@ -109,17 +109,19 @@ class Identity:
         self._own += 1
         self._keep(row, view, distances, 1.0)
 
-    def learn_other(self, view: View) -> None:
+    def learn_other(self, view: View) -> Looks:
         """Keep a view of something else. Those that are like the target stay the longest."""
         distances = self._weights.dot(self._gaps(view))
-        if distances[:OWN].min() < TWIN:
-            return
+        looks = Looks(view, float(distances[:OWN].min()))
+        if looks.distance < TWIN:
+            return looks
         place = int(distances[OWN:].argmin())
         if distances[OWN + place] > SAME:
             place = int((self._kernel[OWN:, :OWN].max(axis=1) / (self._ages + PATIENCE)).argmin())
         self._ages += 1
         self._ages[place] = 0
         self._keep(OWN + place, view, distances, 0.0)
+        return looks
 
     def _gaps(self, view: View, rows: int = OWN + OTHERS) -> Floats:
         """One minus the cosine, for each descriptor and each kept view."""

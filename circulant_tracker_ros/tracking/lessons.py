@@ -23,6 +23,7 @@ from .testimony import Neighbour
 WELL_FRAMED = 3.0  # log odds of a fitting box, above which a view is never taken back
 SURVEYED = 4  # places
 MET, NEAR = 2, 3.0  # so many known others, within so many sizes, are followed as distractors
+CROWDED_PAUSE = 2  # times as long between meetings, for a further target among its peers
 
 # Shifts in widths and heights. Whatever comes to cover the target passes through one of the first.
 RING = (-1, 0), (1, 0), (0, -1), (-1, 0.15), (1, 0.15), (0, 1), (-1.8, 0), (1.8, 0)
@@ -93,12 +94,15 @@ class Lessons:
         if self._time - self._surveyed > settings.survey_time:
             self._survey(frame, box)
 
-    def meet(self, frame: Frame, box: Box, others: Sequence[Neighbour], sure: bool) -> None:
+    def meet(
+        self, frame: Frame, box: Box, others: Sequence[Neighbour], sure: bool, crowded: bool
+    ) -> None:
         """These are known to be other things. The nearest are learnt, and the rest take turns."""
         if not others:
             return
         others = sorted(others, key=lambda each: box.distance(each.box))
-        if sure and self._time - self._met >= self._settings.lesson_time:
+        pause = self._settings.lesson_time * (CROWDED_PAUSE if crowded else 1)
+        if sure and self._time - self._met >= pause:
             self._met, self._meetings = self._time, self._meetings + 1
             near = [each for each in others[:MET] if box.distance(each.box) < NEAR]
             for other in near:
@@ -121,8 +125,7 @@ class Lessons:
     ) -> None:
         if other.iou(box) < self._settings.apart_iou:
             view = view or self._identity.view(frame, other)
-            self._distractors.add(other, self._identity.looks(view))
-            self._identity.learn_other(view)
+            self._distractors.add(other, self._identity.learn_other(view))
 
     def _survey(self, frame: Frame, box: Box) -> None:
         """Meet the look-alikes beyond the backend's window, which a search would come upon."""

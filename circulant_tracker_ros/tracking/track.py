@@ -193,7 +193,7 @@ class Track:
                 self._lessons.teach(frame, box, likeness.view, score.fit, others)
         known = [Neighbour(each) for each in news.detections or () if not agreement(box, each)]
         known = [*news.peers, *(known if belief.tracking else ())]
-        self._lessons.meet(frame, box, known, belief.sure)
+        self._lessons.meet(frame, box, known, belief.sure, news.crowded)
         for other in () if merged else others:
             self.distractors.glimpse(frame, other.box)
 
