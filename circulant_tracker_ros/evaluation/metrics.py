@@ -35,10 +35,14 @@ class Scores(NamedTuple):
 
 def iou(boxes: Array, truth: Array) -> Array:
     """Intersection over union, row by row; 0 where either has no box."""
+    near = np.maximum(boxes[..., :2], truth[..., :2])
     far = np.minimum(boxes[..., :2] + boxes[..., 2:], truth[..., :2] + truth[..., 2:])
-    shared = np.maximum(far - np.maximum(boxes[..., :2], truth[..., :2]), 0).prod(axis=-1)
+    shared = np.maximum(far - near, 0).prod(axis=-1)
     union = boxes[..., 2:].prod(axis=-1) + truth[..., 2:].prod(axis=-1) - shared
-    return np.asarray(np.clip(np.nan_to_num(shared / np.maximum(union, 1e-12)), 0, 1))
+    # In steps: mypy tries every overload of nested NumPy calls, which here took it minutes.
+    overlap: Array = shared / np.maximum(union, 1e-12)
+    overlap = np.nan_to_num(overlap)
+    return np.asarray(overlap.clip(0, 1))
 
 
 def center_error(boxes: Array, truth: Array) -> Array:
