@@ -1,6 +1,7 @@
-"""Track everyone at once from a slow detector's boxes, beside ByteTrack: crowd.py FOLDER [EVERY].
+"""Track everyone at once from a slow detector's boxes, beside ByteTrack.
 
-FOLDER is as for `bench --detections`. Needs `pip install supervision==0.26.1 motmetrics`.
+Usage: crowd.py FOLDER [EVERY [TRACKER]], all as for `bench --detect-every`.
+Needs `pip install supervision==0.26.1 motmetrics`.
 """
 
 import sys
@@ -11,14 +12,16 @@ import numpy as np
 import supervision
 
 from circulant_tracker_ros import Box, create_multi_tracker
+from circulant_tracker_ros.evaluation.contenders import parse_tracker
 from circulant_tracker_ros.evaluation.metrics import has_box
 from circulant_tracker_ros.evaluation.sequences import find_sequences
 
 MATCH = 0.5  # IoU
 
 
-def ours(video):
-    trackers = create_multi_tracker(max_targets=32)
+def ours(video, spec):
+    name, settings = parse_tracker(spec)
+    trackers = create_multi_tracker(name, max_targets=32, **settings)
     for number, image in enumerate(video.frames()):
         estimates = trackers.update(image, number / video.rate, video.detections.get(number))
         if number in video.detections:
@@ -45,12 +48,12 @@ def scored(outputs, people):
     return events
 
 
-def main(folder, every="5"):
+def main(folder, every="5", spec="hybrid"):
     runs = {}
     tracks = find_sequences(folder, detect_every=int(every))
     for footage, group in groupby(tracks, lambda each: each.footage):
         people, name = list(group), footage.parent.name
-        runs.setdefault("ours", {})[name] = scored(ours(people[0]), people)
+        runs.setdefault("ours", {})[name] = scored(ours(people[0], spec), people)
         runs.setdefault("ByteTrack", {})[name] = scored(bytetrack(people[0], int(every)), people)
     for tracker, videos in runs.items():
         table = motmetrics.metrics.create().compute_many(

@@ -1,6 +1,6 @@
-"""What eight people in real footage cost, against each alone: crowd_cost.py FOLDER BACKEND...
+"""What eight people in real footage cost, against each alone: crowd_cost.py FOLDER TRACKER...
 
-FOLDER is as for `bench`. Every stretch of 60 frames that begins with eight people in view counts.
+Both are as for `bench`. Every stretch of 60 frames that begins with eight people in view counts.
 """
 
 import sys
@@ -11,6 +11,7 @@ import cv2
 import numpy as np
 
 from circulant_tracker_ros import create_multi_tracker
+from circulant_tracker_ros.evaluation.contenders import parse_tracker
 from circulant_tracker_ros.evaluation.metrics import has_box
 from circulant_tracker_ros.evaluation.sequences import find_sequences
 
@@ -27,8 +28,9 @@ def stretches(people):
             yield start, [image, *(each for _, each in islice(frames, FRAMES - 1))], boxes[:PEOPLE]
 
 
-def cost(backend, images, boxes, rate):
-    trackers = create_multi_tracker(backend)
+def cost(spec, images, boxes, rate):
+    name, settings = parse_tracker(spec)
+    trackers = create_multi_tracker(name, **settings)
     for box in boxes:
         trackers.add(images[0], box, 0.0)
     began = time.thread_time()
@@ -37,19 +39,19 @@ def cost(backend, images, boxes, rate):
     return time.thread_time() - began
 
 
-def ratio(backend, images, boxes, rate):
-    alone = np.mean([cost(backend, images, [box], rate) for box in boxes])
-    return cost(backend, images, boxes, rate) / alone
+def ratio(spec, images, boxes, rate):
+    alone = np.mean([cost(spec, images, [box], rate) for box in boxes])
+    return cost(spec, images, boxes, rate) / alone
 
 
-def main(folder, *backends):
+def main(folder, *specs):
     cv2.setNumThreads(1)
     for footage, group in groupby(find_sequences(folder), lambda each: each.footage):
         people = list(group)
         for start, images, boxes in stretches(people):
-            for backend in backends:
-                ratios = [ratio(backend, images, boxes, people[0].rate) for _ in range(ROUNDS)]
-                print(f"{footage.parent.name} from {start}: {backend} {np.median(ratios):.1f}x")
+            for spec in specs:
+                ratios = [ratio(spec, images, boxes, people[0].rate) for _ in range(ROUNDS)]
+                print(f"{footage.parent.name} from {start}: {spec} {np.median(ratios):.1f}x")
 
 
 if __name__ == "__main__":

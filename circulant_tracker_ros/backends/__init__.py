@@ -23,7 +23,9 @@ BACKENDS = {
     # The cheaper a backend's frames, the more a check adds to them.
     "csk": Entry(KernelSettings, create_csk, {"check_time": 0.4}),
     "kcf": Entry(KcfSettings, Kcf, {"check_time": 0.35}),
-    "hybrid": Entry(HybridSettings, Hybrid, {"pursue": True, "search_time": 0.07}),
+    "hybrid": Entry(
+        HybridSettings, Hybrid, {"pursue": True, "search_time": 0.07, "rest_time": 0.15}
+    ),
     "cfnet": Entry(CFNetSettings, create_cfnet, {"pursue": True}),
 }
 DEFAULT_BACKEND = "hybrid"

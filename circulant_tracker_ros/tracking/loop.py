@@ -85,7 +85,7 @@ class Loop:
         track, rest = self.track, self._rest
         self._asked = self._found = self._rested = None  # an interrupt may have cut a frame short
         self._unchecked += seconds
-        rest.seconds += seconds
+        rest.wait(seconds)
         track.belief.wait(seconds)
         track.testimony.wait(seconds)
         if rest.allowed and self._unchecked < track.belief.patience:

@@ -10,6 +10,7 @@ from ..correlation.peaks import vertex
 from ..media.frame import Frame
 
 SIDE, REACH = 24, 4  # cells: of the target's picture, and around it
+FRAMES = 2  # in a row at most: more would save little
 UNCHANGED = 0.8  # the correlation between two such pictures
 
 
@@ -20,15 +21,19 @@ class Rest:
         self._longest = longest
         self._glimpse: Pixels | None = None
         self._match: tuple[Box, float] | None = None  # the last, and `seconds` as it was then
-        self.seconds = 0.0  # since the backend ran
+        self.seconds, self._frames = 0.0, 0  # since the backend ran
 
     @property
     def brief(self) -> bool:
-        return self.seconds <= self._longest
+        return self.seconds <= self._longest and self._frames <= FRAMES
 
     @property
     def allowed(self) -> bool:
         return self._glimpse is not None and self.brief
+
+    def wait(self, seconds: float) -> None:
+        """A frame has come."""
+        self.seconds, self._frames = self.seconds + seconds, self._frames + 1
 
     def last_seen(self, found: Box) -> tuple[Box, float]:
         """The last match, or else this box from the backend, and the seconds since."""
@@ -60,6 +65,6 @@ class Rest:
 
     def end(self) -> float:
         """Gives the seconds since the backend ran."""
-        seconds, self.seconds = self.seconds, 0.0
+        seconds, self.seconds, self._frames = self.seconds, 0.0, 0
         self.forget()
         return seconds

@@ -120,6 +120,16 @@ def test_a_further_target_rests_only_while_it_carries_on(change):
         assert estimate.box == leapt.box if change == "leaps" else estimate.state == "lost"
 
 
+@pytest.mark.parametrize(("hz", "runs"), [(60, 4), (30, 4), (15, 4), (7, 6), (5, 12)])
+def test_a_rest_is_at_most_two_frames_and_never_long(hz, runs):
+    things = Thing(LEFT), Thing(RIGHT, STRANGER)
+    cast = Cast(*things, hz=hz, rest_time=0.15)
+    cast.hold(1, *things)
+    cast.backend.learnt.clear()
+    cast.hold(12 / hz, *things)
+    assert Counter(round(box.x) for box in cast.backend.learnt) == {LEFT.x: 12, RIGHT.x: runs}
+
+
 def test_after_a_rest_the_backend_looks_where_the_target_last_matched(monkeypatch):
     def script(seconds):  # it turns round on every fourth frame
         steps = abs(round(30 * seconds) % 8 - 4)
