@@ -208,6 +208,16 @@ def test_a_further_target_is_checked_more_often_beside_anything_but_a_peer(monke
     assert checks == pytest.approx(10 if tracked else 30, rel=0.2)
 
 
+def test_a_further_target_is_checked_more_often_while_it_overlaps_a_peer(monkeypatch):
+    things = Thing(RIGHT, STRANGER[::-1]), Thing(LEFT.moved(18, 0), STRANGER), Thing(LEFT)
+    cast = Cast(*things)
+    cast.hold(1, *things)
+    checked, conclude = Counter(), Track.conclude
+    monkeypatch.setattr(Track, "conclude", lambda *a: checked.update([a[0]]) or conclude(*a))
+    assert on(cast.hold(3, *things)[-1][3], LEFT)
+    assert checked[cast.group.targets[3].loop.track] == pytest.approx(30, rel=0.2)
+
+
 def test_a_further_target_rests_beside_a_peer():
     things = Thing(RIGHT, STRANGER[::-1]), Thing(LEFT), Thing(LEFT.moved(44, 0), STRANGER)
     cast = Cast(*things)
