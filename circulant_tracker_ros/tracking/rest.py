@@ -10,7 +10,7 @@ from ..correlation.peaks import vertex
 from ..media.frame import Frame
 
 SIDE, REACH = 24, 4  # cells: of the target's picture, and around it
-FRAMES = 2  # in a row at most: more would save little
+RESTED = 2  # frames in a row at most: more would save little
 UNCHANGED = 0.8  # the correlation between two such pictures
 
 
@@ -25,7 +25,7 @@ class Rest:
 
     @property
     def brief(self) -> bool:
-        return self.seconds <= self._longest and self._frames <= FRAMES
+        return self.seconds <= self._longest and self._frames <= RESTED
 
     @property
     def allowed(self) -> bool:

@@ -7,10 +7,11 @@ from itertools import combinations
 
 from ..media.frame import Frame
 from .detections import Allotment
+from .rest import RESTED
 from .target import Target
 from .testimony import NO_NEWS, SAME_THING, Absentee, Neighbour, News, agreement
 
-TURNS = 3  # frames in which every search runs once
+TURNS = RESTED + 1  # frames in which every search runs once
 CROWDED = 3.0  # target sizes
 
 
